@@ -2,3 +2,13 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 
 pub use symplecto_runtime::{Jacobian, Real, State, nalgebra};
+
+#[cfg(feature = "train")]
+pub mod data;
+#[cfg(feature = "train")]
+mod train;
+
+#[cfg(feature = "train")]
+pub use data::{DataError, Trajectories};
+#[cfg(feature = "train")]
+pub use train::Pairs;

@@ -1,0 +1,5 @@
+//! Training on a host.
+
+mod pairs;
+
+pub use pairs::Pairs;
