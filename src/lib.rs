@@ -5,6 +5,8 @@ pub use symplecto_runtime::{Jacobian, Real, State, nalgebra};
 
 #[cfg(feature = "train")]
 pub mod data;
+#[cfg(feature = "report")]
+pub mod report;
 #[cfg(feature = "train")]
 mod train;
 
