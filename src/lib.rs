@@ -9,6 +9,8 @@ pub mod data;
 pub mod report;
 #[cfg(feature = "train")]
 mod train;
+#[cfg(feature = "fit")]
+pub mod verdict;
 
 #[cfg(feature = "train")]
 pub use data::{DataError, Trajectories};

@@ -1,0 +1,121 @@
+//! A bounded sample of the pairs, with their angles.
+
+use std::collections::HashSet;
+use std::f64::consts::TAU;
+
+use super::Shape;
+
+const MAX_ROWS: usize = 4096;
+
+type Read<'a> = &'a dyn Fn(usize, &mut [f64]);
+
+/// Distinct, finite rows in the data's order: 2N inputs, 2N targets, K parameters.
+pub(super) struct Sample<'a> {
+    pub(super) rows: Vec<Vec<f64>>,
+    pub(super) planes: usize,
+    pub(super) parameters: usize,
+    /// How many of the data's steps lie between an input and its target.
+    pub(super) stride: usize,
+    angles: &'a [usize],
+}
+
+impl<'a> Sample<'a> {
+    pub(super) fn draw(shape: Shape<'a>, read: Read, stride: usize) -> Self {
+        let size = 2 * shape.planes;
+        let count = shape.pairs.min(MAX_ROWS);
+        let mut next = vec![0.0; 2 * size + shape.parameters];
+        let follow = |start: usize| {
+            let mut row = vec![0.0; next.len()];
+            read(start, &mut row);
+            for i in start + 1..start + stride {
+                (i < shape.pairs).then(|| read(i, &mut next))?;
+                (continues(&row, &next, size) && row[2 * size..] == next[2 * size..]).then_some(())?;
+                row[size..].copy_from_slice(&next[size..]);
+            }
+            row.iter().all(|x| x.is_finite()).then_some(row)
+        };
+        // One row from each stretch, at a place that does not beat with a grid or a period in the data.
+        let start = |stretch: usize| {
+            let (low, high) = (stretch * shape.pairs / count, (stretch + 1) * shape.pairs / count);
+            low + ((high - low) as f64 * golden_fraction(stretch)) as usize
+        };
+        let mut seen = HashSet::new();
+        let is_new = |row: &Vec<f64>| seen.insert(row.iter().map(|x| x.to_bits()).collect::<Vec<_>>());
+        let rows = (0..count).map(start).filter_map(follow).filter(is_new).collect();
+        Self { rows, planes: shape.planes, parameters: shape.parameters, stride, angles: shape.angles }
+    }
+
+    /// The columns that the map depends on: the inputs, then the parameters.
+    pub(super) fn arguments(&self) -> impl Iterator<Item = usize> + use<> {
+        (0..2 * self.planes).chain(4 * self.planes..4 * self.planes + self.parameters)
+    }
+
+    /// a − b in a column of the arguments, the short way round for an angle.
+    pub(super) fn difference(&self, column: usize, a: f64, b: f64) -> f64 {
+        if self.is_angle(column) { a - b - TAU * ((a - b) / TAU).round() } else { a - b }
+    }
+
+    fn is_angle(&self, column: usize) -> bool {
+        column < self.planes && self.angles.contains(&column)
+    }
+
+    /// One column of the chosen rows. An angle is unwrapped about its mean direction, and its target
+    /// follows it by a step that is unwrapped likewise.
+    pub(super) fn column(&self, chosen: &[usize], column: usize) -> Vec<f64> {
+        let values = chosen.iter().map(|&i| self.rows[i][column]);
+        let unwrap = |angle: usize, values: Vec<f64>| {
+            let (sin, cos) = values.iter().fold((0.0, 0.0), |(sin, cos), x| (sin + x.sin(), cos + x.cos()));
+            let centre = f64::atan2(sin, cos);
+            values.iter().map(|&x| centre + self.difference(angle, x, centre)).collect::<Vec<_>>()
+        };
+        match column.checked_sub(2 * self.planes) {
+            None if self.is_angle(column) => unwrap(column, values.collect()),
+            Some(angle) if self.is_angle(angle) => {
+                let steps =
+                    unwrap(angle, values.zip(chosen).map(|(x, &i)| x - self.rows[i][angle]).collect());
+                self.column(chosen, angle).iter().zip(steps).map(|(x, step)| x + step).collect()
+            }
+            _ => values.collect(),
+        }
+    }
+
+    /// The number of steps, from 4 to 64, that move a state by about the data's spread.
+    pub(super) fn revealing_stride(&self) -> usize {
+        let all: Vec<_> = (0..self.rows.len()).collect();
+        let motion = |column: usize| {
+            let (inputs, targets) = (self.column(&all, column), self.column(&all, 2 * self.planes + column));
+            let steps: Vec<_> = inputs.iter().zip(targets).map(|(x, y)| y - x).collect();
+            centre_and_spread(&steps).1 / centre_and_spread(&inputs).1
+        };
+        let fastest = (0..2 * self.planes).map(motion).fold(0.0, f64::max);
+        ((1.0 / fastest) as usize).clamp(4, 64)
+    }
+}
+
+pub(super) fn is_one_orbit(shape: Shape, read: Read) -> bool {
+    let mut row = vec![0.0; 4 * shape.planes + shape.parameters];
+    let mut last = row.clone();
+    let follows = |i: usize| {
+        std::mem::swap(&mut row, &mut last);
+        read(i, &mut row);
+        i == 0 || continues(&last, &row, 2 * shape.planes)
+    };
+    shape.pairs > 1 && (0..shape.pairs).all(follows)
+}
+
+fn continues(row: &[f64], next: &[f64], size: usize) -> bool {
+    row[size..2 * size] == next[..size]
+}
+
+/// Item `i` of a sequence that covers [0, 1) evenly and never repeats.
+pub(super) fn golden_fraction(i: usize) -> f64 {
+    (0.5 + i as f64 * std::f64::consts::GOLDEN_RATIO).fract()
+}
+
+/// The mean and the standard deviation, which is 0 for values that differ by rounding only.
+pub(super) fn centre_and_spread(values: &[f64]) -> (f64, f64) {
+    let first = values.first().copied().unwrap_or(0.0);
+    let mean = first + values.iter().map(|x| x - first).sum::<f64>() / values.len() as f64;
+    let spread = (values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt();
+    (mean, if spread > 1e-14 * mean.abs() { spread } else { 0.0 })
+}
