@@ -1,9 +1,53 @@
-//! The kernels of symplecto.
+//! The kernels of symplecto, with no std and no heap.
+//!
+//! Depend on `symplecto`, which re-exports what programs need from here.
 #![no_std]
+#![allow(
+    clippy::needless_range_loop,
+    reason = "indices follow the equations, and iterators would not inline into vector code"
+)]
 
-mod real;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod blocks;
+mod engine;
+mod flat;
+mod initial;
+mod lanes;
+pub mod layout;
+mod map;
+mod maths;
+mod member;
+mod network;
+mod passes;
+mod potentials;
 mod state;
+mod survey;
+pub mod training;
+mod walk;
 
+pub use blocks::Kind;
+pub use engine::InstructionSet;
+pub use initial::initialise;
+pub use map::{Inverse, Orbit, SymplecticMap, Then};
+pub use maths::Real;
+pub use member::{Member, Part};
 pub use nalgebra;
-pub use real::Real;
+pub use network::Network;
+pub use potentials::NamedPotential;
 pub use state::{Jacobian, State};
+
+/// What the macro's code is written in. It is no part of the public interface.
+#[doc(hidden)]
+pub mod emit {
+    pub use crate::blocks::{Damp, Direction, Ellipses, PShear, QShear, Rate, Ridge, Rotation, Stretch};
+    pub use crate::flat::Flat;
+    pub use crate::layout::{Field, Group, Layout, Tensor};
+    pub use crate::maths::{Lane, Sigmoid, Sin, Softplus, Tanh};
+    pub use crate::potentials::{
+        ClosedForm, Constants, Formula, Layer, Mlp, Output, Poly, Potential, Quad, Sum,
+    };
+    pub use crate::walk::{Pass, Walk};
+    pub use crate::{Member, NamedPotential, Network, Part, Real, symplectic_map};
+}

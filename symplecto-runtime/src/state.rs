@@ -172,6 +172,12 @@ impl<T: Real, const N: usize> Jacobian<T, N> {
         State::from_fn(|i| self[(i, j)])
     }
 
+    pub(crate) fn set_column(&mut self, j: usize, v: State<T, N>) {
+        let (top, bottom) = if j < N { (&mut self.qq, &mut self.pq) } else { (&mut self.qp, &mut self.pp) };
+        top.set_column(j % N, &v.q);
+        bottom.set_column(j % N, &v.p);
+    }
+
     /// The largest entry of JᵀΩJ − Ω in size: 0 for a symplectic map, and NaN if J has one.
     pub fn symplectic_error(&self) -> T {
         let omega = |a: usize, b: usize| {
@@ -199,5 +205,17 @@ impl<T: Real, const N: usize> Mul<State<T, N>> for Jacobian<T, N> {
     type Output = State<T, N>;
     fn mul(self, v: State<T, N>) -> State<T, N> {
         State { q: self.qq * v.q + self.qp * v.p, p: self.pq * v.q + self.pp * v.p }
+    }
+}
+
+impl<T: Real, const N: usize> Mul for Jacobian<T, N> {
+    type Output = Self;
+    fn mul(self, first: Self) -> Self {
+        Self {
+            qq: self.qq * first.qq + self.qp * first.pq,
+            qp: self.qq * first.qp + self.qp * first.pp,
+            pq: self.pq * first.qq + self.pp * first.pq,
+            pp: self.pq * first.qp + self.pp * first.pp,
+        }
     }
 }

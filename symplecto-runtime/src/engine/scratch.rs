@@ -1,0 +1,73 @@
+//! Room for a kernel's intermediate values, on the stack.
+
+use super::Engine;
+
+/// The size of some arrays, from which each engine finds the units that they take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Room {
+    arrays: usize,
+    numbers: usize,
+}
+
+impl Room {
+    pub(crate) const NONE: Self = Self::arrays(0, 0);
+
+    pub(crate) const fn arrays(count: usize, len: usize) -> Self {
+        Self { arrays: count, numbers: count * len }
+    }
+
+    pub(crate) const fn plus(self, other: Self) -> Self {
+        Self { arrays: self.arrays + other.arrays, numbers: self.numbers + other.numbers }
+    }
+
+    pub(crate) const fn times(self, count: usize) -> Self {
+        Self { arrays: self.arrays * count, numbers: self.numbers * count }
+    }
+
+    /// Room for either.
+    pub(crate) const fn max(self, other: Self) -> Self {
+        let arrays = if self.arrays > other.arrays { self.arrays } else { other.arrays };
+        Self { arrays, numbers: if self.numbers > other.numbers { self.numbers } else { other.numbers } }
+    }
+
+    /// Enough units for the arrays, when each is padded to whole units.
+    pub(crate) const fn units<E: Engine>(self) -> usize {
+        (self.numbers + self.arrays * (E::SPAN - 1)) / E::SPAN
+    }
+}
+
+/// Evaluates `$body` with `$scratch` bound to at least `$units` zeros of the engine's unit.
+///
+/// An array's length cannot depend on generic parameters, so this picks from fixed lengths. The
+/// choice is a constant, and only the chosen array takes up stack.
+macro_rules! on_stack {
+    ($engine:expr, $units:expr, |$scratch:ident| $body:expr) => {{
+        const { assert!($units <= 1 << 18, "a potential of this network is too large for the stack") };
+        let kernel = $crate::engine::Kernel::of(
+            $engine,
+            #[inline(always)]
+            |$scratch| $body,
+        );
+        on_stack!(@pick kernel, $units, 4 16 32 48 64 96 128 192 256 384 512 768 1024 2048 4096 8192 16384 32768 65536 131072)
+    }};
+    (@pick $kernel:ident, $units:expr, $($size:literal)*) => {
+        $(if const { $units <= $size } { $kernel.run::<$size>() } else)* { $kernel.run::<{ 1 << 18 }>() }
+    };
+}
+pub(crate) use on_stack;
+
+/// A kernel that waits for its scratch.
+pub(crate) struct Kernel<E, F>(E, F);
+
+impl<E: Engine, R, F: FnOnce(&mut [E::Unit]) -> R> Kernel<E, F> {
+    #[inline(always)]
+    pub(crate) fn of(engine: E, kernel: F) -> Self {
+        Self(engine, kernel)
+    }
+
+    #[inline(always)]
+    pub(crate) fn run<const SIZE: usize>(self) -> R {
+        let Self(e, kernel) = self;
+        super::outline!(e, kernel(&mut [e.zero_unit(); SIZE]))
+    }
+}

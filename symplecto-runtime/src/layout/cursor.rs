@@ -1,0 +1,129 @@
+//! The walk over a layout's tensors.
+
+use core::ops::Range;
+
+use super::{Field, Group, Name, Role, product};
+
+/// A tensor at its place among a network's weights.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed {
+    /// The field that it is part of.
+    pub field: &'static Field,
+    /// Which copy of the field, counted through all its arrays.
+    pub copy: usize,
+    /// The layer, in an `mlp`.
+    pub layer: Option<usize>,
+    /// The last piece of its name.
+    pub leaf: &'static str,
+    /// Its shape in a file.
+    pub shape: &'static [usize],
+    /// What it does.
+    pub role: Role,
+    /// The index of its first weight in `params()`.
+    pub offset: usize,
+}
+
+impl Placed {
+    /// How many weights it has.
+    pub const fn count(&self) -> usize {
+        product(self.shape)
+    }
+
+    /// Its weights in `params()`.
+    pub const fn range(&self) -> Range<usize> {
+        self.offset..self.offset + self.count()
+    }
+
+    /// The index in `params()` of element `i` of the tensor, in row-major order.
+    ///
+    /// Memory holds a layer's weights as [in, out], so that a vector of neurons is one load.
+    pub const fn index(&self, i: usize) -> usize {
+        match (self.role, self.shape) {
+            (Role::Input | Role::Hidden, &[outputs, inputs]) => {
+                self.offset + i % inputs * outputs + i / inputs
+            }
+            _ => self.offset + i,
+        }
+    }
+
+    /// Its name in a file, such as `F.3.0.weight`.
+    pub const fn name(&self) -> Name {
+        let (mut name, mut copies) = (Name::of(self.field.name), self.field.copies);
+        while let [len, inner @ ..] = copies {
+            (name, copies) = (name.then_index(self.copy / product(inner) % *len), inner);
+        }
+        name = name.then(self.field.term);
+        if let Some(layer) = self.layer {
+            name = name.then_index(layer);
+        }
+        name.then(self.leaf)
+    }
+
+    /// Whether `name` is its own name or a dotted start of that, a part that uses it, or the bare name
+    /// of the constant that it is.
+    pub fn is_named(&self, name: &str) -> bool {
+        let own = self.name();
+        own.as_str().strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            || self.field.parts.contains(&name)
+            || matches!(self.role, Role::Constant(_)) && self.leaf == name
+    }
+}
+
+/// An iterator over tensors. Constant code calls [`Tensors::advance`].
+#[derive(Clone, Debug)]
+pub struct Tensors {
+    fields: &'static [Field],
+    copy: usize,
+    /// `None` before a copy's first group.
+    group: Option<&'static Group>,
+    layer: usize,
+    tensor: usize,
+    offset: usize,
+}
+
+impl Tensors {
+    pub(super) const fn of(fields: &'static [Field]) -> Self {
+        Self { fields, copy: 0, group: None, layer: 0, tensor: 0, offset: 0 }
+    }
+
+    /// The next tensor.
+    pub const fn advance(&mut self) -> Option<Placed> {
+        while let [field, later @ ..] = self.fields {
+            if self.copy == product(field.copies) {
+                (self.fields, self.copy) = (later, 0);
+                continue;
+            }
+            let group = if let Some(group) = self.group { group } else { field.group };
+            if self.tensor == group.tensors.len() {
+                (self.group, self.layer, self.tensor) = (group.next, self.layer + 1, 0);
+                if self.group.is_none() {
+                    (self.copy, self.layer) = (self.copy + 1, 0);
+                }
+                continue;
+            }
+            let tensor = &group.tensors[self.tensor];
+            let placed = Placed {
+                field,
+                copy: self.copy,
+                layer: if group.is_layer { Some(self.layer) } else { None },
+                leaf: tensor.name,
+                shape: tensor.shape,
+                role: tensor.role,
+                offset: self.offset,
+            };
+            self.tensor += 1;
+            self.offset += placed.count();
+            if placed.count() > 0 {
+                return Some(placed);
+            }
+        }
+        None
+    }
+}
+
+impl Iterator for Tensors {
+    type Item = Placed;
+    fn next(&mut self) -> Option<Placed> {
+        self.advance()
+    }
+}

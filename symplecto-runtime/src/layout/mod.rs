@@ -1,0 +1,228 @@
+//! What a network's weights are, as constant data. Files, initial weights and `fit` work from it.
+
+mod cursor;
+mod name;
+
+pub use cursor::{Placed, Tensors};
+pub use name::Name;
+
+use crate::engine::Room;
+
+/// A network's description.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// The whole definition on one line, the same for both spellings. `{}` stands for a Rust constant.
+    pub formula: &'static str,
+    /// The value of each `{}` in the formula.
+    pub constants: &'static [f64],
+    /// The names of the family's parameters.
+    pub parameters: &'static [&'static str],
+    /// Bit i is set if position i, counted from 0, is an angle.
+    pub angles: u128,
+    /// The struct's fields, in order.
+    pub fields: &'static [Field],
+}
+
+impl Layout {
+    /// Every tensor that has weights, in the order of `params()`.
+    pub const fn tensors(&self) -> Tensors {
+        Tensors::of(self.fields)
+    }
+
+    pub(crate) const fn weights(&self) -> usize {
+        let (mut total, mut i) = (0, 0);
+        while i < self.fields.len() {
+            total += self.fields[i].group.weights() * product(self.fields[i].copies);
+            i += 1;
+        }
+        total
+    }
+
+    /// The positions that are angles, counted from 0.
+    pub fn angle_indices(&self) -> impl Iterator<Item = usize> + use<> {
+        let angles = self.angles;
+        (0..u128::BITS as usize).filter(move |&i| has_bit(angles, i))
+    }
+
+    /// Room for what any one block on `n` planes keeps between its map and its pullback.
+    pub(crate) const fn room(&self, n: usize) -> Room {
+        let (mut most, mut sum, mut i) = (Room::NONE, Room::NONE, 0);
+        while i < self.fields.len() {
+            // The terms of a sum are neighbours of one name, and are all in use at once.
+            let field = &self.fields[i];
+            let same = i > 0 && <Name>::of(field.name).is(self.fields[i - 1].name);
+            sum = if same { sum.plus(field.room) } else { field.room };
+            most = most.max(sum);
+            i += 1;
+        }
+        most.plus(Room::arrays(1, n))
+    }
+
+    /// Whether the network has a dense layer, without which vectors do nothing for a single point.
+    pub(crate) const fn is_dense(&self) -> bool {
+        let mut i = 0;
+        while i < self.fields.len() && !self.fields[i].group.is_layer {
+            i += 1;
+        }
+        i < self.fields.len()
+    }
+}
+
+const fn product(lengths: &[usize]) -> usize {
+    match lengths {
+        [] => 1,
+        [first, rest @ ..] => *first * product(rest),
+    }
+}
+
+#[inline(always)]
+pub(crate) const fn has_bit(mask: u128, i: usize) -> bool {
+    mask != 0 && i < u128::BITS as usize && mask >> i & 1 == 1
+}
+
+/// One field of a network: a term of a potential, or a block's own weights.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// The name in the formula, in ASCII.
+    pub name: &'static str,
+    /// Tells apart two terms of one kind in a sum. Usually empty.
+    pub term: &'static str,
+    /// The lengths of the arrays that copy it, the outermost first.
+    pub copies: &'static [usize],
+    /// The named parts that use it.
+    pub parts: &'static [&'static str],
+    /// Which of its inputs are angles.
+    pub angles: u128,
+    /// Which of the family's parameters it is given. A dense layer's inputs are x, with the cosine in
+    /// place of an angle, then each angle's sine, then these.
+    pub given: u32,
+    group: &'static Group,
+    room: Room,
+}
+
+impl Field {
+    #[doc(hidden)]
+    pub const fn of<W: Weights>(name: &'static str) -> Self {
+        Self {
+            name,
+            term: "",
+            copies: &[],
+            parts: &[],
+            angles: W::ANGLES,
+            given: W::GIVEN,
+            group: W::GROUP,
+            room: W::ROOM,
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn constants(name: &'static str, group: &'static Group) -> Self {
+        Self { name, term: "", copies: &[], parts: &[], angles: 0, given: 0, group, room: Room::NONE }
+    }
+
+    #[doc(hidden)]
+    pub const fn term(self, term: &'static str) -> Self {
+        Self { term, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn copies(self, copies: &'static [usize]) -> Self {
+        Self { copies, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn parts(self, parts: &'static [&'static str]) -> Self {
+        Self { parts, ..self }
+    }
+}
+
+/// The type of a field.
+#[doc(hidden)]
+pub trait Weights {
+    /// Its tensors, in the order of memory.
+    const GROUP: &'static Group;
+    /// What it keeps between its gradient and its pullback.
+    const ROOM: Room = Room::NONE;
+    /// See [`Field::angles`].
+    const ANGLES: u128 = 0;
+    /// See [`Field::given`].
+    const GIVEN: u32 = 0;
+}
+
+/// Some tensors, and a link to more. Constants of generic types can be linked, but not concatenated.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Group {
+    pub(crate) tensors: &'static [Tensor],
+    pub(crate) is_layer: bool,
+    pub(crate) next: Option<&'static Group>,
+}
+
+impl Group {
+    pub const fn of(tensors: &'static [Tensor]) -> Self {
+        Self { tensors, is_layer: false, next: None }
+    }
+
+    const fn weights(&self) -> usize {
+        let (mut total, mut i) = (if let Some(next) = self.next { next.weights() } else { 0 }, 0);
+        while i < self.tensors.len() {
+            total += product(self.tensors[i].shape);
+            i += 1;
+        }
+        total
+    }
+}
+
+/// A tensor within a field.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Tensor {
+    pub(crate) name: &'static str,
+    pub(crate) shape: &'static [usize],
+    pub(crate) role: Role,
+}
+
+impl Tensor {
+    pub const fn constant(name: &'static str, initial: f64) -> Self {
+        Self { name, shape: &[], role: Role::Constant(initial) }
+    }
+}
+
+/// What a tensor does, which decides how it starts and how it scales with the data's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// The weights of an `mlp`'s first layer, [out, in].
+    Input,
+    /// The weights of a later layer, [out, in].
+    Hidden,
+    /// A layer's bias, \[out\].
+    Bias,
+    /// The weights of an `mlp`'s last layer, [1, in].
+    Output,
+    /// The matrix of `quad`, [N, N]. S is its symmetric part.
+    Quadratic,
+    /// The c of `quad`, \[N\].
+    Linear,
+    /// The derivative of `Quadratic` in each given parameter, [E, N, N].
+    GivenQuadratic,
+    /// The derivative of `Linear` in each given parameter, [E, N].
+    GivenLinear,
+    /// The w of `poly`, \[N\].
+    Combination,
+    /// The c of `poly`, a scalar.
+    Offset,
+    /// The coefficients of `poly`, of the powers 1 to D, \[D\].
+    Coefficients,
+    /// The derivative of `Coefficients` in each given parameter, [E, D].
+    GivenCoefficients,
+    /// The rows a and b of a `Ridge`, [2, N].
+    Direction,
+    /// The q and the p about which `Rot` turns, [2, N].
+    Centre,
+    /// For `Rot`, ln r of each plane, whose circles are those of (q/r, p r), \[N\].
+    LogAspect,
+    /// The g of `Damp`, a scalar.
+    Rate,
+    /// A formula's scalar constant, with its initial value.
+    Constant(f64),
+}

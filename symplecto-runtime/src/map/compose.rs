@@ -1,0 +1,145 @@
+//! Maps made of other maps.
+
+use super::SymplecticMap;
+use crate::{Jacobian, Real, State};
+
+impl<T: Real, const N: usize, M: SymplecticMap<T, N> + ?Sized> SymplecticMap<T, N> for &M {
+    #[inline(always)]
+    fn forward(&self, z: State<T, N>) -> State<T, N> {
+        M::forward(self, z)
+    }
+    #[inline(always)]
+    fn inverse(&self, z: State<T, N>) -> State<T, N> {
+        M::inverse(self, z)
+    }
+    fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
+        M::tangent(self, z, v)
+    }
+    fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
+        M::jacobian(self, z)
+    }
+    #[inline(always)]
+    fn wrap(&self, z: State<T, N>) -> State<T, N> {
+        M::wrap(self, z)
+    }
+    fn advance(&self, states: &mut [State<T, N>], steps: usize) {
+        M::advance(self, states, steps);
+    }
+    fn rewind(&self, states: &mut [State<T, N>], steps: usize) {
+        M::rewind(self, states, steps);
+    }
+}
+
+/// The inverse of a map.
+#[derive(Clone, Copy, Debug)]
+pub struct Inverse<M>(pub M);
+
+impl<T: Real, const N: usize, M: SymplecticMap<T, N>> SymplecticMap<T, N> for Inverse<M> {
+    #[inline]
+    fn forward(&self, z: State<T, N>) -> State<T, N> {
+        self.0.inverse(z)
+    }
+    #[inline]
+    fn inverse(&self, z: State<T, N>) -> State<T, N> {
+        self.0.forward(z)
+    }
+    /// With JᵀΩJ = λΩ, where λ is 1 but for friction, component i of J⁻¹v is ±ω(v, Jeⱼ)/λ, where j is
+    /// the partner of i. That needs one column of J at a time.
+    fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
+        let source = self.0.inverse(z);
+        let column =
+            |j| self.0.tangent(source, State::from_fn(|i| if i == j { T::one() } else { T::zero() })).1;
+        let omega = |a: &State<T, N>, b: &State<T, N>| a.q.dot(&b.p) - a.p.dot(&b.q);
+        let mut solution = v;
+        for i in 0..N {
+            let (by_q, by_p) = (column(i), column(N + i));
+            let lambda = omega(&by_q, &by_p);
+            (solution.q[i], solution.p[i]) = (omega(&v, &by_p) / lambda, omega(&by_q, &v) / lambda);
+        }
+        (source, solution)
+    }
+    /// J⁻¹ = Ω⁻¹JᵀΩ/λ.
+    fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
+        let j = self.0.jacobian(self.0.inverse(z));
+        let lambda = (j.qq.dot(&j.pp) - j.pq.dot(&j.qp)) / T::of(N as f64);
+        Jacobian {
+            qq: j.pp.transpose() / lambda,
+            qp: -j.qp.transpose() / lambda,
+            pq: -j.pq.transpose() / lambda,
+            pp: j.qq.transpose() / lambda,
+        }
+    }
+    #[inline]
+    fn wrap(&self, z: State<T, N>) -> State<T, N> {
+        self.0.wrap(z)
+    }
+    fn advance(&self, states: &mut [State<T, N>], steps: usize) {
+        self.0.rewind(states, steps);
+    }
+    fn rewind(&self, states: &mut [State<T, N>], steps: usize) {
+        self.0.advance(states, steps);
+    }
+}
+
+/// One map and then another.
+#[derive(Clone, Copy, Debug)]
+pub struct Then<A, B>(pub A, pub B);
+
+impl<T: Real, const N: usize, A: SymplecticMap<T, N>, B: SymplecticMap<T, N>> SymplecticMap<T, N>
+    for Then<A, B>
+{
+    #[inline]
+    fn forward(&self, z: State<T, N>) -> State<T, N> {
+        self.1.forward(self.0.forward(z))
+    }
+    #[inline]
+    fn inverse(&self, z: State<T, N>) -> State<T, N> {
+        self.0.inverse(self.1.inverse(z))
+    }
+    fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
+        let (z, v) = self.0.tangent(z, v);
+        self.1.tangent(z, v)
+    }
+    fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
+        self.1.jacobian(self.0.forward(z)) * self.0.jacobian(z)
+    }
+    #[inline]
+    fn wrap(&self, z: State<T, N>) -> State<T, N> {
+        self.1.wrap(self.0.wrap(z))
+    }
+    fn advance(&self, states: &mut [State<T, N>], steps: usize) {
+        alternate(
+            states,
+            steps,
+            |group| self.0.advance(group, 1),
+            |group| self.1.advance(group, 1),
+            |z| self.0.wrap(z),
+        );
+    }
+    fn rewind(&self, states: &mut [State<T, N>], steps: usize) {
+        alternate(
+            states,
+            steps,
+            |group| self.1.rewind(group, 1),
+            |group| self.0.rewind(group, 1),
+            |z| self.1.wrap(z),
+        );
+    }
+}
+
+/// Each step is `first`, `second` and `wrap`. States go through in groups that stay in the cache.
+fn alternate<Z: Copy>(
+    states: &mut [Z],
+    steps: usize,
+    first: impl Fn(&mut [Z]),
+    second: impl Fn(&mut [Z]),
+    wrap: impl Fn(Z) -> Z,
+) {
+    for group in states.chunks_mut(256) {
+        for _ in 0..steps {
+            first(group);
+            second(group);
+            group.iter_mut().for_each(|z| *z = wrap(*z));
+        }
+    }
+}

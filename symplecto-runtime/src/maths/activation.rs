@@ -1,0 +1,98 @@
+//! The activations of a dense potential, with their first two derivatives.
+
+use super::Lane;
+use super::elementary::{by_precision, exp_normal, ln_ratio};
+
+/// A function σ that a neuron applies to its input a.
+pub trait Activation: Copy + Send + Sync + 'static {
+    /// Whether σ′ and gσ″ follow from σ and δ = gσ′. If so, a layer need not keep σ′ and g.
+    const FROM_VALUE: bool;
+    /// σ(a) and σ′(a).
+    fn evaluate<L: Lane>(a: L) -> (L, L);
+    /// σ′ again, from what was kept.
+    #[inline(always)]
+    fn slope<L: Lane>(_value: L, kept: L) -> L {
+        kept
+    }
+    /// gσ″.
+    fn bend<L: Lane>(value: L, slope: L, g: L, delta: L) -> L;
+}
+
+/// tanh a, with a relative error under 4ε.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tanh;
+
+impl Activation for Tanh {
+    const FROM_VALUE: bool = true;
+    #[inline(always)]
+    fn evaluate<L: Lane>(a: L) -> (L, L) {
+        let value = a.tanh();
+        (value, Self::slope(value, value))
+    }
+    #[inline(always)]
+    fn slope<L: Lane>(value: L, _: L) -> L {
+        value.mul_add(-value, value.constant(1.0))
+    }
+    #[inline(always)]
+    fn bend<L: Lane>(value: L, _: L, _: L, delta: L) -> L {
+        -(value + value) * delta
+    }
+}
+
+/// 1/(1 + e⁻ᵃ) = ½ + ½ tanh(a/2), with an absolute error under 2ε.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sigmoid;
+
+impl Activation for Sigmoid {
+    const FROM_VALUE: bool = true;
+    #[inline(always)]
+    fn evaluate<L: Lane>(a: L) -> (L, L) {
+        let half = a.constant(0.5);
+        let value = (a * half).tanh().mul_add(half, half);
+        (value, Self::slope(value, value))
+    }
+    #[inline(always)]
+    fn slope<L: Lane>(value: L, _: L) -> L {
+        value.mul_add(-value, value)
+    }
+    #[inline(always)]
+    fn bend<L: Lane>(value: L, _: L, _: L, delta: L) -> L {
+        (value + value).mul_add(-delta, delta)
+    }
+}
+
+/// ln(1 + eᵃ), with an error under 3ε of its value or of 1, whichever is larger.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Softplus;
+
+impl Activation for Softplus {
+    const FROM_VALUE: bool = false;
+    #[inline(always)]
+    fn evaluate<L: Lane>(a: L) -> (L, L) {
+        let (zero, one) = (a.constant(0.0), a.constant(1.0));
+        // e = exp(−|a|), cut off far below ε and before its square is subnormal, which is slow.
+        let e = exp_normal(a.at_most(-a).at_least(a.constant(-40.0)));
+        let value = a.at_least(zero) + ln_ratio(e / (e + a.constant(2.0)), by_precision::<L, _>(7, 16));
+        (value, a.if_below(zero, e, one) / (one + e))
+    }
+    #[inline(always)]
+    fn bend<L: Lane>(_: L, slope: L, _: L, delta: L) -> L {
+        slope.mul_add(-delta, delta)
+    }
+}
+
+/// sin a, with the error of [`Lane::sin_cos`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sin;
+
+impl Activation for Sin {
+    const FROM_VALUE: bool = false;
+    #[inline(always)]
+    fn evaluate<L: Lane>(a: L) -> (L, L) {
+        a.sin_cos()
+    }
+    #[inline(always)]
+    fn bend<L: Lane>(value: L, _: L, g: L, _: L) -> L {
+        -value * g
+    }
+}

@@ -1,0 +1,16 @@
+//! Numbers in lanes, and the elementary functions on them.
+
+mod activation;
+mod elementary;
+mod lane;
+mod pair;
+mod real;
+mod scalar;
+mod wide;
+
+pub use activation::{Activation, Sigmoid, Sin, Softplus, Tanh};
+pub use lane::{Lane, Vector};
+pub use pair::Pair;
+pub use real::Real;
+pub use scalar::Scalar;
+pub use wide::{Instructions, Wide};

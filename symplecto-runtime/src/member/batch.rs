@@ -1,0 +1,81 @@
+//! Many points, for many steps.
+
+use super::{Blocks, fits};
+use crate::State;
+use crate::blocks::Phase;
+use crate::engine::{Engine, Samples, Target, Task, dispatch, on_stack};
+use crate::lanes::gather;
+use crate::maths::{Lane, Real};
+use crate::passes::Context;
+
+struct Advance<'a, T, const N: usize, const K: usize, B, const UNDO: bool> {
+    blocks: B,
+    parameters: &'a [[T; K]],
+    states: &'a mut [State<T, N>],
+    steps: usize,
+    wrap: bool,
+    done: usize,
+}
+
+impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool>
+    Advance<'_, T, N, K, B, UNDO>
+{
+    /// Takes states, a lane's worth at a time and through all their steps, while more than `leave` remain.
+    #[inline(never)]
+    fn take<E: Engine<Real = T>>(&mut self, e: E, leave: usize) {
+        if self.states.len() - self.done <= leave {
+            return;
+        }
+        on_stack!(e, B::ROOM.units::<E>(), |memo| {
+            let (mut z, mut context) = (Phase::filled(e.zero()), Context { e, parameters: [e.zero(); K] });
+            while self.states.len() - self.done > leave {
+                let (first, states) = (self.done, &mut self.states[self.done..]);
+                let count = states.len().min(E::Number::WIDTH);
+                let parameters = self.parameters;
+                gather(&mut context.parameters, count, |s| {
+                    &parameters[(first + s).min(parameters.len() - 1)]
+                });
+                z.gather(count, |s| &states[s]);
+                for _ in 0..self.steps {
+                    self.blocks.apply::<E, UNDO>(&context, &mut z, memo);
+                    if const { B::ANGLES != 0 } && self.wrap {
+                        z.wrap(B::ANGLES);
+                    }
+                }
+                z.scatter(states);
+                self.done += count;
+            }
+        });
+    }
+}
+
+impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool> Task<T>
+    for Advance<'_, T, N, K, B, UNDO>
+{
+    type Output = ();
+
+    #[inline(always)]
+    fn run<W: Target<Real = T>>(mut self, vector: W) {
+        // Each engine takes the states for which it is the quickest, even with some lanes idle.
+        if const { W::WIDTH > 1 && fits::<W::Tile>(N, B::ROOM) } {
+            self.take(Samples::<W::Tile>(vector), W::Tile::WIDTH / 2);
+        }
+        if const { W::WIDTH > 1 && fits::<W>(N, B::ROOM) } {
+            self.take(Samples::<W>(vector), if B::DENSE { W::WIDTH / 8 + 1 } else { 0 });
+        }
+        if const { W::WIDTH == 1 || B::DENSE || !fits::<W>(N, B::ROOM) } {
+            self.take(vector.point(), 0);
+        }
+    }
+}
+
+/// Takes `steps` steps from each state. `parameters` has one set for each state, or one for all.
+pub fn advance<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool>(
+    blocks: B,
+    parameters: &[[T; K]],
+    states: &mut [State<T, N>],
+    steps: usize,
+    wrap: bool,
+) {
+    dispatch(Advance::<T, N, K, B, UNDO> { blocks, parameters, states, steps, wrap, done: 0 });
+}

@@ -1,0 +1,135 @@
+//! What every network can do with its weights.
+
+use crate::flat::{self, Flat};
+use crate::layout::Layout;
+use crate::member::{Member, Part};
+use crate::walk::Walk;
+use crate::{Real, State};
+
+/// A network written with `symplectonet!`, on `N` planes, with `K` family parameters.
+///
+/// It is a plain value that holds its weights and nothing else. For K = 0 it is also a
+/// [`SymplecticMap`](crate::SymplecticMap); for a family, [`Network::at`] gives one.
+pub trait Network<T: Real, const N: usize, const K: usize = 0>:
+    Flat<T> + Walk<T, N, K> + Clone + Send + Sync
+{
+    /// Its formula, and the names and shapes of its tensors.
+    const LAYOUT: Layout;
+
+    /// The number of weights.
+    const WEIGHTS: usize = {
+        assert!(N > 0, "a network needs at least one plane: N must not be 0");
+        assert!(N >= 128 || Self::LAYOUT.angles >> N == 0, "#[angles] names a position past the network's N");
+        let count = flat::count::<T, Self>();
+        assert!(count == Self::LAYOUT.weights(), "the struct does not match its layout");
+        count
+    };
+
+    /// A network near the identity, with its formulas' constants as written. A seed gives the same
+    /// weights on every platform.
+    fn new(seed: u64) -> Self {
+        let mut net = Self::zeroed();
+        net.initialise(seed);
+        net
+    }
+
+    /// As [`Network::new`], but on the heap. It never crosses the stack, so it can be of any size.
+    #[cfg(feature = "std")]
+    fn boxed(seed: u64) -> std::boxed::Box<Self> {
+        let mut net = Self::boxed_zeroed();
+        net.initialise(seed);
+        net
+    }
+
+    /// All weights 0, as a gradient starts.
+    fn zeroed() -> Self {
+        let _ = Self::WEIGHTS;
+        flat::zeroed()
+    }
+
+    /// As [`Network::zeroed`], but on the heap.
+    #[cfg(feature = "std")]
+    fn boxed_zeroed() -> std::boxed::Box<Self> {
+        let _ = Self::WEIGHTS;
+        flat::zeroed_box()
+    }
+
+    /// Sets the weights to those of `new(seed)`.
+    fn initialise(&mut self, seed: u64) {
+        crate::initial::initialise(&Self::LAYOUT, self.params_mut(), seed);
+    }
+
+    /// Every trained weight. [`Layout::tensors`] tells which is which.
+    #[inline(always)]
+    fn params(&self) -> &[T] {
+        flat::numbers(self)
+    }
+
+    /// See [`Network::params`].
+    #[inline(always)]
+    fn params_mut(&mut self) -> &mut [T] {
+        flat::numbers_mut(self)
+    }
+
+    /// The network that has these weights, without a copy.
+    ///
+    /// # Panics
+    /// Unless there are [`Network::WEIGHTS`] of them.
+    #[inline(always)]
+    fn from_params(weights: &[T]) -> &Self {
+        flat::view(weights)
+    }
+
+    /// The member of the family at these values of its parameters.
+    #[inline(always)]
+    fn at(&self, parameters: [T; K]) -> Member<'_, Self, T, K> {
+        Part::new(self, []).at(parameters)
+    }
+
+    /// For a loss of your own with the gradient `dw` at the image of `z`: returns its gradient at `z`,
+    /// and adds its gradient in the weights to `gradient`.
+    ///
+    /// It needs no tape, because it undoes each block on its way back. A family's members have this
+    /// method: `net.at([h]).pullback(z, dw, &mut gradient)`.
+    fn pullback(&self, z: State<T, N>, dw: State<T, N>, gradient: &mut Self) -> State<T, N>
+    where
+        Self: crate::SymplecticMap<T, N>,
+    {
+        self.at([T::zero(); K]).pullback(z, dw, gradient)
+    }
+}
+
+/// Implements `SymplecticMap` for a network without family parameters. A blanket implementation would
+/// conflict with users' own.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! symplectic_map {
+    ($net:ident $(where $($bounds:tt)*)?) => {
+        impl<T: $crate::Real, const N: usize> $crate::SymplecticMap<T, N> for $net<T, N> $(where $($bounds)*)? {
+            #[inline(always)]
+            fn forward(&self, z: $crate::State<T, N>) -> $crate::State<T, N> {
+                $crate::SymplecticMap::forward(&$crate::Network::at(self, []), z)
+            }
+            #[inline(always)]
+            fn inverse(&self, z: $crate::State<T, N>) -> $crate::State<T, N> {
+                $crate::SymplecticMap::inverse(&$crate::Network::at(self, []), z)
+            }
+            fn tangent(&self, z: $crate::State<T, N>, v: $crate::State<T, N>) -> ($crate::State<T, N>, $crate::State<T, N>) {
+                $crate::SymplecticMap::tangent(&$crate::Network::at(self, []), z, v)
+            }
+            fn jacobian(&self, z: $crate::State<T, N>) -> $crate::Jacobian<T, N> {
+                $crate::SymplecticMap::jacobian(&$crate::Network::at(self, []), z)
+            }
+            #[inline(always)]
+            fn wrap(&self, z: $crate::State<T, N>) -> $crate::State<T, N> {
+                $crate::SymplecticMap::wrap(&$crate::Network::at(self, []), z)
+            }
+            fn advance(&self, states: &mut [$crate::State<T, N>], steps: usize) {
+                $crate::SymplecticMap::advance(&$crate::Network::at(self, []), states, steps);
+            }
+            fn rewind(&self, states: &mut [$crate::State<T, N>], steps: usize) {
+                $crate::SymplecticMap::rewind(&$crate::Network::at(self, []), states, steps);
+            }
+        }
+    };
+}

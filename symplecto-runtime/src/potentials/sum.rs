@@ -1,0 +1,46 @@
+//! `A + B`: a sum of potentials.
+
+use super::{At, Back, Potential};
+use crate::engine::{Engine, Room};
+use crate::maths::Real;
+
+/// Two terms. Longer sums nest.
+#[derive(Clone, Copy)]
+pub struct Sum<A, B>(pub A, pub B);
+
+impl<T: Real, const N: usize, A: Potential<T, N>, B: Potential<T, N>> Potential<T, N> for Sum<A, B> {
+    const ROOM: Room = A::ROOM.plus(B::ROOM);
+
+    fn value<E: Engine<Real = T>>(self, at: At<E, N>, memo: &mut [E::Unit]) -> E::Number {
+        self.0.value(at, memo) + self.1.value(at, memo)
+    }
+
+    #[inline(always)]
+    fn gradient<E: Engine<Real = T>>(
+        self,
+        at: At<E, N>,
+        factor: E::Number,
+        out: &mut [E::Number; N],
+        memo: &mut [E::Unit],
+    ) {
+        self.0.gradient(at, factor, out, memo);
+        self.1.gradient(at, factor, out, &mut memo[const { A::ROOM.units::<E>() }..]);
+    }
+
+    #[inline(always)]
+    fn pullback<E: Engine<Real = T>>(
+        self,
+        at: At<E, N>,
+        u: &[E::Number; N],
+        out: &mut [E::Number; N],
+        mut back: Back<E>,
+    ) {
+        self.0.pullback(at, u, out, back.after(0));
+        self.1.pullback(at, u, out, back.after(const { A::ROOM.units::<E>() }));
+    }
+
+    fn fields(self, visit: &mut dyn FnMut(&[T])) {
+        self.0.fields(visit);
+        self.1.fields(visit);
+    }
+}

@@ -1,0 +1,46 @@
+//! The two walks over a network's blocks, which are all the code that the macro emits for its map.
+//!
+//! A [`Pass`] decides what happens at each block: the map, its inverse, a tangent, a pullback or a count.
+
+use crate::blocks::{Block, Flip};
+use crate::maths::{Lane, Real};
+
+/// The blocks of a network, or of its named part number `PART`.
+pub trait Walk<T: Real, const N: usize, const K: usize, const PART: usize = 0> {
+    /// Visits the blocks in the order in which they act. `copy` has the indices of the arrays around a part.
+    fn first_to_last<P: Pass<T, N, K>>(&self, pass: &mut P, copy: &[usize]);
+    /// Visits the same blocks, with the same factors, in the opposite order.
+    fn last_to_first<P: Pass<T, N, K>>(&self, pass: &mut P, copy: &[usize]);
+}
+
+/// Something to do at each block.
+pub trait Pass<T: Real, const N: usize, const K: usize>: Sized {
+    /// One number for each sample.
+    type Number: Lane<Real = T>;
+
+    /// A number that is zero.
+    fn zero(&self) -> Self::Number;
+    /// The family's parameters.
+    fn parameters(&self) -> [Self::Number; K];
+    /// Visits `block`, whose potential is scaled by `factor`.
+    fn block<B: Block<T, N>>(&mut self, block: B, factor: Self::Number);
+
+    /// `x` for every sample.
+    #[inline(always)]
+    fn constant(&self, x: f64) -> Self::Number {
+        self.zero().constant(x)
+    }
+
+    /// Visits the reflection (q, p) ↦ (q, −p).
+    #[inline(always)]
+    fn flip(&mut self) {
+        self.block(Flip, self.zero());
+    }
+
+    /// Runs `walk` as a function of its own, so that it is compiled once however often it is used.
+    #[inline(always)]
+    fn outline(&mut self, walk: impl FnOnce(&mut Self)) {
+        use crate::maths::Vector;
+        crate::engine::outline!(self.zero().fold(), walk(self));
+    }
+}
