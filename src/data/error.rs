@@ -38,6 +38,22 @@ pub enum DataError {
         /// The part of it at fault.
         what: &'static str,
     },
+    /// A file could not be opened.
+    #[error("{}: cannot open it: {cause}", path.display())]
+    Open {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// A file or matrix is broken, or its meaning is unclear.
+    #[error("{place}: {cause}")]
+    Table {
+        /// The file, and where they are known the line and column, counted from 1.
+        place: String,
+        /// What is wrong there, and how to cure it.
+        cause: String,
+    },
     /// A range, split or stride does not suit the data.
     #[error("{0}")]
     Selection(String),

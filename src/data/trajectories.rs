@@ -130,13 +130,20 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
 
     /// Every step as a pair, in order.
     pub fn pairs(&self) -> Pairs<T, N, K> {
-        let (mut inputs, mut targets) = (Vec::with_capacity(self.steps()), Vec::with_capacity(self.steps()));
-        for Trajectory { states, .. } in self.iter() {
-            inputs.extend_from_slice(&states[..states.len() - 1]);
-            targets.extend_from_slice(&states[1..]);
-        }
-        let pairs = Pairs::from_vecs(inputs, targets, self.parameters.clone());
-        pairs.expect("trajectories are finite and not empty").with_origin(self.origin.clone())
+        self.clone().into_pairs()
+    }
+
+    /// Every step as a pair, in order. The states' memory becomes the inputs'.
+    pub fn into_pairs(mut self) -> Pairs<T, N, K> {
+        let mut targets = Vec::with_capacity(self.steps());
+        self.iter().for_each(|orbit| targets.extend_from_slice(&orbit.states[1..]));
+        let (mut ends, mut count) = (self.ends.iter().peekable(), 0);
+        self.states.retain(|_| {
+            count += 1;
+            ends.next_if_eq(&&count).is_none()
+        });
+        let pairs = Pairs::from_vecs(self.states, targets, self.parameters);
+        pairs.expect("trajectories are finite and not empty").with_origin(self.origin)
     }
 
     /// Orbits of the map that takes `k` steps at once.
@@ -192,6 +199,17 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
         }
         self.origin.change_coordinates();
         Ok(self)
+    }
+
+    /// Takes trajectories that a reader has checked.
+    #[cfg(feature = "files")]
+    pub(super) fn from_parts(
+        states: Vec<State<T, N>>,
+        parameters: Vec<[T; K]>,
+        ends: Vec<usize>,
+        origin: Origin,
+    ) -> Self {
+        Self { states, parameters, ends, origin }
     }
 
     fn empty(origin: Origin) -> Self {

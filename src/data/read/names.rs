@@ -1,0 +1,231 @@
+//! The vocabulary of headers: what a column's name says about it.
+
+#[rustfmt::skip]
+const UNITS: &[&str] = &[
+    "m", "mm", "cm", "km", "um", "µm", "μm", "nm", "au", "pc", "kpc", "angstrom", "bohr", "rad", "mrad", "urad",
+    "µrad", "μrad", "deg", "s", "sec", "seconds", "ms", "us", "ns", "ps", "fs", "min", "day", "days", "yr", "myr", "per",
+    "mps", "kms", "rads", "kg", "kgm", "ev", "kev", "mev", "gev", "c", "si", "tdb", "utc",
+];
+const AFTER: &[&str] = &["next", "out", "output", "new", "final", "end", "after", "target", "image", "f"];
+const BEFORE: &[&str] = &["prev", "in", "input", "old", "initial", "init", "start", "before", "i"];
+const POSITIONS: &[&str] = &["q", "x", "y", "z", "theta", "phi", "psi", "zeta"];
+/// Positions only beside their momentum, as MAD-X's `t` is beside `pt`.
+const OTHER_POSITIONS: &[&str] = &["tau", "sigma", "rho", "alpha", "beta", "th"];
+const TIMES: &[&str] = &["t", "time", "jd", "mjd", "epoch", "timestamp", "elapsed", "elapsedtime", "seconds"];
+const COUNTERS: &[&str] = &["turn", "turns", "atturn", "step", "iteration", "iter", "frame"];
+#[rustfmt::skip]
+const IDS: &[&str] = &[
+    "id", "pid", "particle", "particleid", "traj", "trajid", "trajectory", "trajectoryid", "orbit", "orbitid",
+    "track", "trackid", "run", "runid", "number",
+];
+
+/// A name without its case, punctuation and unit: `VX_au_per_day` has the key `vx`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Name {
+    pub key: String,
+    /// It is marked as the image, as in `q1_next`.
+    pub next: bool,
+    pub capital: bool,
+}
+
+impl Name {
+    pub fn new(raw: &str) -> Self {
+        let text = spelled_out(raw);
+        let mut next = text.contains("+1");
+        let text = without_brackets(&text.replace("+1", ""));
+        let mut words: Vec<&str> =
+            text.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty()).collect();
+        while let [first, .., last] = words[..] {
+            if UNITS.contains(&last) || BEFORE.contains(&last) || AFTER.contains(&last) {
+                next |= AFTER.contains(&last);
+                words.pop();
+            } else if BEFORE.contains(&first) || AFTER.contains(&first) {
+                next |= AFTER.contains(&first);
+                words.remove(0);
+            } else {
+                break;
+            }
+        }
+        // `x_velocity` is `vx`.
+        if words.last().is_some_and(|&last| abbreviated(last) != last) {
+            words.rotate_right(1);
+        }
+        let mut key: String = words.into_iter().map(abbreviated).collect();
+        if let Some(stem) = key.strip_suffix("next").filter(|stem| !stem.is_empty()) {
+            (key, next) = (stem.to_owned(), true);
+        }
+        let key = if key == "vangular" { "omega".into() } else { key };
+        Self { key, next, capital: raw.trim().starts_with(char::is_uppercase) }
+    }
+}
+
+fn spelled_out(raw: &str) -> String {
+    // No name in the vocabulary is near this long, and the bound keeps a hostile header cheap.
+    const LONGEST: usize = 100;
+    let mut text = String::new();
+    for c in raw.chars().take(LONGEST).flat_map(char::to_lowercase) {
+        match c {
+            'θ' | 'ϑ' => text.push_str("theta"),
+            'φ' | 'ϕ' => text.push_str("phi"),
+            'ω' => text.push_str("omega"),
+            '′' | '’' => text.push('\''),
+            '₀'..='₉' => text.extend(char::from_digit(c as u32 - '₀' as u32, 10)),
+            _ => text.push(c),
+        }
+    }
+    text
+}
+
+/// Drops `[m]` and `(rad/s)`, but keeps the index of `q[0]`.
+fn without_brackets(text: &str) -> String {
+    let mut parts = text.split(['[', '(']);
+    let mut kept = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (inside, after) = part.split_once([']', ')']).unwrap_or((part, ""));
+        if is_index(inside) && !kept.ends_with(' ') {
+            kept += inside;
+        }
+        kept = kept + " " + after;
+    }
+    kept
+}
+
+fn abbreviated(word: &str) -> &str {
+    match word {
+        "pos" | "position" => "q",
+        "mom" | "momentum" => "p",
+        "vel" | "velocity" => "v",
+        "angle" => "theta",
+        _ => word,
+    }
+}
+
+/// Digits, or nothing.
+fn is_index(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// What may follow `q` or `p` to tell planes apart: `1`, `x`, `x1`, `1x` or nothing.
+fn is_subscript(text: &str) -> bool {
+    text.chars().filter(|c| !c.is_ascii_digit()).count() <= 1 && !text.contains('\'')
+}
+
+/// Splits `theta12` into `theta` and `12`.
+pub(super) fn stem_and_index(key: &str) -> (&str, &str) {
+    key.split_at(key.trim_end_matches(|c: char| c.is_ascii_digit()).len())
+}
+
+/// Whether a column of this name is part of the state, so that leaving it out would be a guess.
+pub(super) fn is_position(key: &str) -> bool {
+    POSITIONS.contains(&stem_and_index(key).0) || key.strip_prefix('q').is_some_and(is_subscript)
+}
+
+/// The same for the other half of the state. A bare `v` or `omega` is as often an energy or a frequency.
+pub(super) fn is_momentum(key: &str) -> bool {
+    let (stem, index) = stem_and_index(key);
+    let of_position = stem.strip_prefix(['p', 'v']).is_some_and(|rest| POSITIONS.contains(&rest));
+    of_position || ["p", "v", "omega"].contains(&stem) && !index.is_empty()
+}
+
+/// How a column stands to a position. A position takes the first of these that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Conjugate {
+    Momentum,
+    Velocity,
+    /// `x'`, `xp` or `dx`: a velocity too.
+    Slope,
+    /// `J`, `I` or `L`, which may as well be an index or another quantity.
+    Action,
+}
+
+impl Conjugate {
+    pub fn is_velocity(self) -> bool {
+        matches!(self, Self::Velocity | Self::Slope)
+    }
+}
+
+/// The keys of the positions that a column could be conjugate to.
+pub(super) fn positions_of(key: &str) -> Vec<(String, Conjugate)> {
+    let (stem, index) = stem_and_index(key);
+    let mut found = Vec::new();
+    let mut add = |stems: &[&str], rest: &str, conjugate| {
+        found.extend(stems.iter().map(|stem| (format!("{stem}{rest}"), conjugate)));
+    };
+    let is_coordinate = |key: &str| {
+        let stem = stem_and_index(key).0;
+        is_position(key) || OTHER_POSITIONS.contains(&stem) || stem.len() == 1 && stem != "p"
+    };
+    for (letter, conjugate) in [('p', Conjugate::Momentum), ('v', Conjugate::Velocity)] {
+        let Some(rest) = key.strip_prefix(letter) else { continue };
+        if is_index(rest) {
+            add(&["q", "x", "y", "z", "theta", "phi"], rest, conjugate);
+        } else if is_subscript(rest) {
+            add(&["q", "r"], rest, conjugate);
+        }
+        if is_coordinate(rest) {
+            add(&[""], rest, conjugate);
+        } else if let Some(body) = rest.strip_suffix(['x', 'y', 'z']).filter(|body| is_index(body)) {
+            add(&[&rest[body.len()..]], body, conjugate);
+        }
+    }
+    match stem {
+        "omega" | "w" => add(&["theta", "phi", "th", "q"], index, Conjugate::Velocity),
+        "action" | "j" | "i" | "l" => add(&["theta", "phi"], index, Conjugate::Action),
+        _ => {}
+    }
+    let rates = [
+        (key.contains("dot").then(|| key.replacen("dot", "", 1)), Conjugate::Velocity),
+        (key.strip_prefix('d').and_then(|k| k.strip_suffix("dt")).map(String::from), Conjugate::Velocity),
+        (key.strip_prefix('d').or(key.strip_suffix(['p', '\''])).map(String::from), Conjugate::Slope),
+    ];
+    for (position, conjugate) in rates {
+        if let Some(position) = position.filter(|position| is_position(position)) {
+            add(&[""], &position, conjugate);
+        }
+    }
+    found
+}
+
+/// What a column can say about the order of rows. A table takes the first of these that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Clock {
+    Time,
+    Counter,
+    /// The index of a data frame. Its gaps show rows that were filtered out.
+    Index,
+}
+
+pub(super) fn clock(key: &str, column: usize) -> Option<Clock> {
+    if TIMES.contains(&key) {
+        Some(Clock::Time)
+    } else if COUNTERS.contains(&key) {
+        Some(Clock::Counter)
+    } else {
+        (column == 0 && ["", "unnamed0", "index", "n", "i"].contains(&key)).then_some(Clock::Index)
+    }
+}
+
+pub(super) fn is_id(key: &str) -> bool {
+    IDS.contains(&key)
+}
+
+/// Whether this names a time step. A capital `H` is an energy.
+pub(super) fn is_step(raw: &str) -> bool {
+    let Name { key, capital, .. } = Name::new(raw);
+    ["dt", "δt", "deltat", "timestep", "stepsize"].contains(&key.as_str()) || key == "h" && !capital
+}
+
+/// Whether the name means anything here, which tells a header from a title.
+pub(super) fn is_known(raw: &str) -> bool {
+    let key = Name::new(raw).key;
+    is_position(&key) || !positions_of(&key).is_empty() || clock(&key, 1).is_some() || is_id(&key)
+}
+
+/// Whether the cells under the header are units, such as `[m]` and `rad/s`, or only dashes.
+pub(super) fn are_units(cells: &[String]) -> bool {
+    let is_unit = |cell: &String| {
+        let bracketed = cell.starts_with(['[', '(']) && cell.contains(char::is_alphabetic);
+        bracketed || cell.to_lowercase().split(['/', ' ', '*']).all(|word| UNITS.contains(&word))
+    };
+    cells.iter().any(is_unit) || cells.iter().all(|cell| cell.chars().all(|c| "-=:[]".contains(c)))
+}

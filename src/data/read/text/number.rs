@@ -1,0 +1,39 @@
+//! Numbers as programs print them and spreadsheets save them.
+
+/// Reads a number with a decimal point or comma, and with Fortran's exponents.
+#[inline]
+pub(super) fn parse(cell: &[u8]) -> Option<f64> {
+    let cell = str::from_utf8(cell).ok()?;
+    cell.parse().ok().or_else(|| parse_unusual(cell))
+}
+
+fn parse_unusual(cell: &str) -> Option<f64> {
+    const LONGEST: usize = 64;
+    let cell = cell.trim();
+    if cell.len() > LONGEST || cell.ends_with(',') {
+        return None;
+    }
+    // The C library of Windows prints this for 0/0.
+    if cell.trim_start_matches('-') == "nan(ind)" {
+        return Some(f64::NAN);
+    }
+    let (mut plain, mut length) = ([0; LONGEST + 1], 0);
+    for c in cell.chars() {
+        plain[length] = match c {
+            ',' => b'.',
+            'D' | 'd' => b'e',
+            '−' => b'-',
+            _ => u8::try_from(c).ok()?,
+        };
+        length += 1;
+    }
+    // Fortran makes room for an exponent of three digits by dropping its letter: 1.5-100.
+    if let [mantissa @ .., b'0'..=b'9', b'+' | b'-', b'1'..=b'3', _, _] = &plain[..length]
+        && mantissa.contains(&b'.')
+    {
+        plain.copy_within(length - 4..length, length - 3);
+        plain[length - 4] = b'e';
+        length += 1;
+    }
+    str::from_utf8(&plain[..length]).ok()?.parse().ok()
+}

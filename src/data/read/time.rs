@@ -1,0 +1,205 @@
+//! Tells even time steps from uneven ones, allowing for the rounding of printed times.
+
+use std::ops::Range;
+
+use super::fault::option;
+use super::names::Clock;
+use super::plan::Timing;
+
+/// Steps this close to each other, relative to their length, are equal.
+const EQUAL: f64 = 1e-6;
+/// Rounding finer than this share of a step cannot hide a fault that matters.
+const FINE: f64 = 0.05;
+
+/// The steps from each row of `spans` but the last.
+pub(super) struct Steps<'a> {
+    /// Set if `times` holds the rows' times rather than their steps' lengths.
+    clock: Option<Clock>,
+    times: &'a [f64],
+    spans: &'a [Range<usize>],
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(timing: Timing, times: &'a [f64], spans: &'a [Range<usize>]) -> Self {
+        let clock = if let Timing::Clock(_, clock) = timing { Some(clock) } else { None };
+        Self { clock, times, spans }
+    }
+
+    /// The length of the step from a row.
+    pub fn from(&self, row: usize) -> f64 {
+        if self.clock.is_some() { self.times[row + 1] - self.times[row] } else { self.times[row] }
+    }
+
+    fn rows(&self) -> impl Iterator<Item = usize> + Clone {
+        self.spans.iter().flat_map(|span| span.start..span.end - 1)
+    }
+
+    /// The row that shows a fault in the step from `row`.
+    fn culprit(&self, row: usize) -> usize {
+        row + usize::from(self.clock.is_some() && self.times[row].is_finite())
+    }
+
+    /// The larger of the times that the step from `row` was computed from.
+    fn magnitude(&self, row: usize) -> f64 {
+        self.times[row].abs().max(self.times[self.culprit(row)].abs())
+    }
+
+    fn median(&self) -> f64 {
+        const SAMPLE: usize = 1001;
+        let mut sample: Vec<f64> = self.rows().take(SAMPLE).map(|row| self.from(row)).collect();
+        sample.sort_by(f64::total_cmp);
+        sample[(sample.len() - 1) / 2]
+    }
+}
+
+/// How finely the times were rounded, as far as their values show.
+struct Rounding {
+    /// The most decimals, and the most significant digits, that any time has.
+    decimals: i32,
+    digits: i32,
+    /// The relative error of times that passed through an `f32`, or 0.
+    single: f64,
+}
+
+impl Rounding {
+    fn of(steps: &Steps, largest: f64, h: f64) -> Self {
+        const MOST_DIGITS: i32 = 15;
+        const SINGLE_DIGITS: i32 = 9;
+        let (mut decimals, mut digits, mut all_single) = (0, 1, true);
+        for t in steps.rows().flat_map(|row| [steps.times[row], steps.times[row + 1]]).filter(|&t| t != 0.0) {
+            let leading = t.abs().log10().floor() as i32 + 1;
+            let ends_at = |&decimals: &i32| {
+                let scaled = t * 10_f64.powi(decimals);
+                (scaled - scaled.round()).abs() <= 8.0 * f64::EPSILON * scaled.abs()
+            };
+            let (fewest, most) = (decimals.min(digits - leading), MOST_DIGITS - leading);
+            let last = (fewest..most).find(ends_at).unwrap_or(most);
+            (decimals, digits) = (decimals.max(last), digits.max(leading + last));
+            all_single &= f64::from(t as f32) == t;
+        }
+        // An `f32` that was printed leaves no sign of it, so allow for one wherever that is harmless.
+        let (exact, printed) = (f64::from(f32::EPSILON), 4.0 * f64::from(f32::EPSILON));
+        let harmless =
+            printed * largest <= h * if all_single || digits <= SINGLE_DIGITS { FINE } else { 1e-3 };
+        let single = if harmless { printed } else { exact * f64::from(u8::from(all_single)) };
+        Self { decimals, digits, single }
+    }
+
+    /// The most by which rounding can change a step near the time `t`.
+    fn unit(&self, t: f64) -> f64 {
+        let last_digit = (t.log10().floor() as i32).saturating_add(1 - self.digits);
+        10_f64.powi(last_digit.max(-self.decimals)) + self.single * t
+    }
+}
+
+/// The time step if it is even. An uneven one is a fault, with its row, unless a `family` takes it.
+pub(super) fn judge(
+    steps: &Steps,
+    name: &str,
+    family: bool,
+    declared: Option<f64>,
+) -> Result<Option<f64>, (usize, String)> {
+    let ignore = || option("ignore", &[name]);
+    let (mut count, mut total) = (0.0, 0.0);
+    for row in steps.rows() {
+        let h = steps.from(row);
+        if !h.is_finite() {
+            return Err((steps.culprit(row), "the time is not finite".into()));
+        }
+        if h <= 0.0 && steps.clock.is_some() {
+            let cause = format!(
+                "the time goes from {} to {}, not forward: sort the rows by time, or name the column that tells \
+                 trajectories apart with `Reader::id` or `--id`; if this column is no time, leave it out with {}",
+                steps.times[row],
+                steps.times[row + 1],
+                if name.is_empty() { "`Reader::ignore([0])` or `--ignore 0`".into() } else { ignore() }
+            );
+            return Err((row + 1, cause));
+        }
+        (count, total) = (count + 1.0, total + h);
+    }
+    let mean = total / count;
+    let Some(row) = first_uneven(steps, mean) else {
+        let timed = matches!(steps.clock, None | Some(Clock::Time));
+        return match declared {
+            Some(h) if timed && (h - mean).abs() > FINE * h.abs() => {
+                let first = steps.culprit(steps.spans[0].start);
+                Err((first, format!("the time step is {}, but {h} was declared", brief(mean))))
+            }
+            Some(h) if timed => Ok(Some(h)),
+            _ => Ok(Some(tidy(mean))),
+        };
+    };
+    if family {
+        return Ok(None);
+    }
+    let cause = format!(
+        "this step takes {} where others take {}, and one map cannot take both: remove the gap, give what follows it \
+         a trajectory id of its own, or fit a family with a step h, read with `Reader::parameters([\"h\"])`",
+        brief(steps.from(row)),
+        brief(steps.median())
+    );
+    Err((steps.culprit(row), cause))
+}
+
+/// The first step that the rounding of the times cannot explain.
+fn first_uneven(steps: &Steps, mean: f64) -> Option<usize> {
+    let usual = steps.median();
+    let noise = |row: usize| EQUAL * usual.abs() + 4.0 * f64::EPSILON * steps.magnitude(row);
+    let differs = |row: usize, by: f64| (steps.from(row) - usual).abs() > by + noise(row);
+    let first = steps.rows().find(|&row| differs(row, 0.0))?;
+    if steps.clock != Some(Clock::Time) {
+        return Some(first);
+    }
+
+    let largest = steps.rows().map(|row| steps.magnitude(row)).fold(0.0, f64::max);
+    let rounding = Rounding::of(steps, largest, mean);
+    let unit = |row: usize| rounding.unit(steps.magnitude(row));
+    // The usual step may itself be rounded, where the times are largest.
+    let coarsest = rounding.unit(largest);
+    if let Some(row) = steps.rows().find(|&row| differs(row, coarsest)) {
+        return Some(row);
+    }
+    let all = steps.rows().count();
+    if coarsest <= FINE * mean {
+        // Times that were summed up in f32 drift, and take the mean with them.
+        let error_of_mean = coarsest * steps.spans.len() as f64 / all as f64 + rounding.single * largest;
+        return steps
+            .rows()
+            .find(|&row| (steps.from(row) - mean).abs() > unit(row) + noise(row) + error_of_mean);
+    }
+
+    // Coarse rounding looks like a gap, except that it recurs, and keeps the times near one straight line.
+    let odd = steps.rows().filter(|&row| differs(row, 0.0)).count();
+    let doubles = steps.rows().any(|row| differs(row, 0.49 * usual.max(steps.from(row))));
+    let recurs = if doubles { odd >= 8 && 10 * odd >= all && rounding.decimals > 0 } else { odd >= 3 };
+    if !recurs {
+        return Some(first);
+    }
+    let (mut low, mut high) = (0.0, f64::INFINITY);
+    for span in steps.spans {
+        for row in span.start..span.end - 1 {
+            let (elapsed, count) =
+                (steps.times[row + 1] - steps.times[span.start], (row + 1 - span.start) as f64);
+            let start = if steps.times[span.start] == 0.0 { 0.0 } else { unit(span.start) };
+            let slack = (unit(row) + start) / 2.0 + noise(row);
+            (low, high) =
+                (f64::max(low, (elapsed - slack) / count), f64::min(high, (elapsed + slack) / count));
+            if low > high {
+                return Some(row);
+            }
+        }
+    }
+    None
+}
+
+/// Drops the digits that summing many steps leaves, so that steps of 0.01 are 0.01.
+fn tidy(h: f64) -> f64 {
+    let rounded = |digits: usize| format!("{h:.digits$e}").parse().unwrap_or(h);
+    Some(rounded(5)).filter(|short| (short - h).abs() <= 1e-10 * h.abs()).unwrap_or(h)
+}
+
+/// Seven significant digits.
+pub(super) fn brief(x: f64) -> String {
+    format!("{:?}", format!("{x:.6e}").parse().unwrap_or(x)).trim_end_matches(".0").into()
+}

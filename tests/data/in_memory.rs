@@ -1,0 +1,71 @@
+//! `Pairs` and `Trajectories` built from states.
+
+use std::iter::repeat;
+
+use symplecto::{Pairs, State, Trajectories};
+
+use crate::refused;
+
+fn states(positions: impl IntoIterator<Item = impl Into<f64>>) -> Vec<State<f64, 1>> {
+    positions.into_iter().map(|q| State::new([q.into()], [0.0])).collect()
+}
+
+fn positions<const K: usize>(data: &Trajectories<f64, 1, K>) -> Vec<Vec<i32>> {
+    data.iter().map(|orbit| orbit.states.iter().map(|z| z[0] as i32).collect()).collect()
+}
+
+#[test]
+fn empty_unequal_or_non_finite_pairs_are_refused() {
+    let good = states(0..3);
+    refused(Pairs::new(&good[..0], &good[..0]), &["empty"]);
+    refused(Pairs::new(&good, &good[..2]), &["3 inputs but 2 targets"]);
+    refused(Pairs::new(&states([0.0, 1.0, f64::NAN]), &good), &["input of sample 2"]);
+    refused(Pairs::new(&good, &states([0.0, f64::INFINITY, 1.0])), &["target of sample 1"]);
+    refused(Pairs::with_parameters(&good, &good, &[[1.0]]), &["3 inputs but 1 sets of parameters"]);
+    refused(Pairs::with_parameters(&good, &good, &[[f64::NAN], [1.0], [1.0]]), &["parameter of sample 0"]);
+}
+
+#[test]
+fn pairs_can_be_sliced_and_mapped() {
+    let pairs = Pairs::collect(states(0..4).into_iter().zip(states(1..5))).unwrap();
+    let part = pairs.slice(1..3).unwrap().map(|z| z * 2.0).unwrap();
+    assert_eq!((part.inputs(), part.targets()), (&states([2, 4])[..], &states([4, 6])[..]));
+    refused(pairs.slice(2..5), &["there are 4 pairs"]);
+    refused(pairs.slice(4..), &["empty"]);
+    refused(pairs.map(|z| z * (1.0 / (z[0] - 4.0))), &["target of sample 3"]);
+}
+
+#[test]
+fn a_stride_keeps_every_state_and_a_split_every_step() {
+    let data = Trajectories::new([states(0..6), states(10..13)]).unwrap();
+    assert_eq!(positions(&data.stride(2).unwrap()), [vec![0, 2, 4], vec![1, 3, 5], vec![10, 12]]);
+    let (first, rest) = data.split_at(3).unwrap();
+    assert_eq!(positions(&first), [vec![0, 1, 2, 3], vec![10, 11, 12]]);
+    assert_eq!(positions(&rest), [[3, 4, 5]]);
+    refused(data.stride(0), &["at least 1"]);
+    refused(data.stride(6), &["the longest trajectory has 5 steps"]);
+    refused(data.split_at(5), &["one side empty"]);
+    assert_eq!(positions(&data.clone().map(|z| -z).unwrap())[1], [-10, -11, -12]);
+    refused(data.map(|z| z * (1.0 / (z[0] - 11.0))), &["step 1 of trajectory 1"]);
+}
+
+#[test]
+fn a_stride_adds_up_only_the_time_step() {
+    let data = Trajectories::with_parameters([(states(0..3), [[0.5, 7.0], [0.25, 7.0]])]).unwrap();
+    refused(data.stride(2), &["step 0 of trajectory 0", "step_is_parameter"]);
+    assert_eq!(data.step_is_parameter(0).unwrap().stride(2).unwrap().pairs().parameters(), [[0.75, 7.0]]);
+}
+
+#[test]
+fn a_lost_particle_ends_its_trajectory() {
+    let nan = f64::NAN;
+    let data = Trajectories::with_parameters([
+        (states([1.0, 2.0, nan, nan]), repeat([1.0])),
+        (states(5..8), repeat([2.0])),
+    ])
+    .unwrap();
+    assert_eq!((positions(&data), data.origin().lost()), (vec![vec![1, 2], vec![5, 6, 7]], 1));
+    assert_eq!(data.pairs().parameters(), [[1.0], [2.0], [2.0]]);
+    refused(Trajectories::new([states(0..2), states([1.0, nan, 2.0])]), &["step 1 of trajectory 1"]);
+    refused(Trajectories::new([states(0..1)]), &["empty"]);
+}
