@@ -1,7 +1,13 @@
 //! Learn symplectic maps.
 #![cfg_attr(not(feature = "std"), no_std)]
 
-pub use symplecto_runtime::{Jacobian, Real, State, nalgebra};
+#[doc(hidden)]
+pub use symplecto_runtime::emit as __private;
+pub use symplecto_runtime::training::{Adamax, Epoch, Moments, Samples, TrainError};
+pub use symplecto_runtime::{
+    InstructionSet, Inverse, Jacobian, Member, NamedPotential, Network, Orbit, Part, Real, State,
+    SymplecticMap, Then, layout, nalgebra,
+};
 
 #[cfg(feature = "train")]
 pub mod data;
@@ -15,4 +21,11 @@ pub mod verdict;
 #[cfg(feature = "train")]
 pub use data::{DataError, Trajectories};
 #[cfg(feature = "train")]
-pub use train::Pairs;
+pub use train::{History, Holder, Loss, Pairs, ParAdvance, Train};
+
+/// The macros, and the types and traits that most programs use.
+pub mod prelude {
+    pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap};
+    #[cfg(feature = "train")]
+    pub use crate::{Loss, Pairs, ParAdvance, Train, Trajectories};
+}

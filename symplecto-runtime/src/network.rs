@@ -104,30 +104,30 @@ pub trait Network<T: Real, const N: usize, const K: usize = 0>:
 #[doc(hidden)]
 #[macro_export]
 macro_rules! symplectic_map {
-    ($net:ident $(where $($bounds:tt)*)?) => {
-        impl<T: $crate::Real, const N: usize> $crate::SymplecticMap<T, N> for $net<T, N> $(where $($bounds)*)? {
+    ($net:ident<$t:ident, $n:ident> $(where $($bounds:tt)*)?) => {
+        impl<$t: $crate::Real, const $n: usize> $crate::SymplecticMap<$t, $n> for $net<$t, $n> $(where $($bounds)*)? {
             #[inline(always)]
-            fn forward(&self, z: $crate::State<T, N>) -> $crate::State<T, N> {
+            fn forward(&self, z: $crate::State<$t, $n>) -> $crate::State<$t, $n> {
                 $crate::SymplecticMap::forward(&$crate::Network::at(self, []), z)
             }
             #[inline(always)]
-            fn inverse(&self, z: $crate::State<T, N>) -> $crate::State<T, N> {
+            fn inverse(&self, z: $crate::State<$t, $n>) -> $crate::State<$t, $n> {
                 $crate::SymplecticMap::inverse(&$crate::Network::at(self, []), z)
             }
-            fn tangent(&self, z: $crate::State<T, N>, v: $crate::State<T, N>) -> ($crate::State<T, N>, $crate::State<T, N>) {
+            fn tangent(&self, z: $crate::State<$t, $n>, v: $crate::State<$t, $n>) -> ($crate::State<$t, $n>, $crate::State<$t, $n>) {
                 $crate::SymplecticMap::tangent(&$crate::Network::at(self, []), z, v)
             }
-            fn jacobian(&self, z: $crate::State<T, N>) -> $crate::Jacobian<T, N> {
+            fn jacobian(&self, z: $crate::State<$t, $n>) -> $crate::Jacobian<$t, $n> {
                 $crate::SymplecticMap::jacobian(&$crate::Network::at(self, []), z)
             }
             #[inline(always)]
-            fn wrap(&self, z: $crate::State<T, N>) -> $crate::State<T, N> {
+            fn wrap(&self, z: $crate::State<$t, $n>) -> $crate::State<$t, $n> {
                 $crate::SymplecticMap::wrap(&$crate::Network::at(self, []), z)
             }
-            fn advance(&self, states: &mut [$crate::State<T, N>], steps: usize) {
+            fn advance(&self, states: &mut [$crate::State<$t, $n>], steps: usize) {
                 $crate::SymplecticMap::advance(&$crate::Network::at(self, []), states, steps);
             }
-            fn rewind(&self, states: &mut [$crate::State<T, N>], steps: usize) {
+            fn rewind(&self, states: &mut [$crate::State<$t, $n>], steps: usize) {
                 $crate::SymplecticMap::rewind(&$crate::Network::at(self, []), states, steps);
             }
         }

@@ -116,6 +116,13 @@ pub trait Lane:
         (y * self.ln()).exp()
     }
 
+    /// A power whose exponent is a constant. If that is whole, `self` may be negative.
+    #[inline(always)]
+    fn power(self, exponent: f64) -> Self {
+        let whole = exponent as i32;
+        if f64::from(whole) == exponent { self.powi(whole) } else { self.powf(self.constant(exponent)) }
+    }
+
     /// The same angle in [−π, π).
     #[inline(always)]
     fn wrap_angle(self) -> Self {

@@ -115,6 +115,12 @@ impl<'a> Adamax<'a> {
         Ok(())
     }
 
+    /// The samples in a step, and the number of epochs.
+    #[doc(hidden)]
+    pub fn plan(&self, samples: usize) -> (usize, usize) {
+        (self.minibatch.map_or(samples, |(size, _)| size.min(samples)), self.epochs)
+    }
+
     pub(super) fn diverged<T>(&self, epoch: usize, moments: &Moments<T>) -> TrainError {
         if moments.steps == 0 {
             TrainError::NotFiniteAtStart
