@@ -2,6 +2,8 @@
 #![cfg_attr(not(feature = "std"), no_std)]
 
 #[doc(hidden)]
+pub use symplecto_macros::network as __network;
+#[doc(hidden)]
 pub use symplecto_runtime::emit as __private;
 pub use symplecto_runtime::training::{Adamax, Epoch, Moments, Samples, TrainError};
 pub use symplecto_runtime::{
@@ -11,6 +13,7 @@ pub use symplecto_runtime::{
 
 #[cfg(feature = "train")]
 pub mod data;
+mod language;
 #[cfg(feature = "report")]
 pub mod report;
 #[cfg(feature = "train")]
@@ -25,7 +28,7 @@ pub use train::{History, Holder, Loss, Pairs, ParAdvance, Train};
 
 /// The macros, and the types and traits that most programs use.
 pub mod prelude {
-    pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap};
+    pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap, symplectonet};
     #[cfg(feature = "train")]
     pub use crate::{Loss, Pairs, ParAdvance, Train, Trajectories};
 }

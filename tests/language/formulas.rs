@@ -1,0 +1,75 @@
+//! Emitted closed forms, against plain Rust and finite differences.
+
+use symplecto::prelude::*;
+
+use crate::assert_close;
+
+const CUBE: i32 = 3;
+const MASS: f64 = 1.5;
+
+symplectonet! {
+    struct Everything(mu) = pSh((1 - mu) / (MASS + mu^2) * V) o qSh(-Kin)
+    where
+        V: formula(|[x, y]| {
+            let r = sqrt(x * x + y * y);
+            a / r - (x - y) * (x - (y - b)) / r^3 + exp(-mu * x).powf(b) + ln(r) * tanh(x / MASS)
+                - x^CUBE * sin(a * y) + y.powi(-2) * cos(-x) + r^0.3 + 1 / 2 * -x^2
+        }; a = 2 * MASS, b = -0.7),
+        Kin: each(|p| p * p / (2 * m) + c * p^4; m = MASS, c = 0.1);
+}
+
+fn plain([x, y, a, b, mu]: [f64; 5]) -> f64 {
+    let r = x.hypot(y);
+    a / r - (x - y) * (x - y + b) / r.powi(3) + (-mu * x * b).exp() + r.ln() * (x / MASS).tanh()
+        - x.powi(CUBE) * (a * y).sin()
+        + x.cos() / (y * y)
+        + r.powf(0.3)
+        - 0.5 * x * x
+}
+
+fn slope(f: impl Fn(f64) -> f64) -> f64 {
+    let h = 1e-4;
+    (8.0 * (f(h) - f(-h)) - f(2.0 * h) + f(-2.0 * h)) / (12.0 * h)
+}
+
+#[test]
+fn values_and_gradients_match_plain_rust() {
+    let net = Everything::<f64, 2>::new(0);
+    for [x, y] in [[-0.8, 0.6], [1.3, -0.9]] {
+        let at = |dx: f64, dy: f64| plain([x + dx, y + dy, 3.0, -0.7, 0.4]);
+        assert!((net.v().value_at([x, y], [0.4]) - at(0.0, 0.0)).abs() < 1e-13);
+        let gradient = net.v().gradient_at([x, y], [0.4]);
+        assert!(
+            (gradient.x - slope(|h| at(h, 0.0))).abs() < 1e-9
+                && (gradient.y - slope(|h| at(0.0, h))).abs() < 1e-9
+        );
+    }
+}
+
+#[test]
+fn factors_are_arithmetic_on_parameters() {
+    let (net, start) = (Everything::<f64, 2>::new(0), State::new([-0.8, 0.6], [0.2, -0.3]));
+    let q = start.q - start.p.map(|p: f64| p / MASS + 0.4 * p.powi(3));
+    let p = start.p + net.v().gradient_at(q, [0.4]) * (0.6 / (MASS + 0.16));
+    assert_close(net.at([0.4]).forward(start), State::new(q, p));
+}
+
+#[test]
+fn pullbacks_match_finite_differences() {
+    let net = Everything::<f64, 2>::new(0);
+    let (z, dw) = (State::new([-0.8, 0.6], [0.2, -0.3]), State::new([0.5, -1.0], [0.7, 0.4]));
+    let loss = |net: &Everything<f64, 2>, z| {
+        net.at([0.4]).forward(z).iter().zip(dw.iter()).map(|(w, d)| w * d).sum::<f64>()
+    };
+    let mut gradient = Everything::zeroed();
+    let dz = net.at([0.4]).pullback(z, dw, &mut gradient);
+    for i in 0..4 {
+        let in_state = slope(|h| loss(&net, State::from_fn(|j| if i == j { z[j] + h } else { z[j] })));
+        let in_constant = slope(|h| {
+            let mut moved = net.clone();
+            moved.params_mut()[i] += h;
+            loss(&moved, z)
+        });
+        assert!((dz[i] - in_state).abs() < 1e-8 && (gradient.params()[i] - in_constant).abs() < 1e-8, "{i}");
+    }
+}
