@@ -13,6 +13,8 @@ pub use symplecto_runtime::{
 
 #[cfg(feature = "train")]
 pub mod data;
+#[cfg(feature = "fit")]
+pub mod fit;
 mod language;
 #[cfg(feature = "report")]
 pub mod report;
@@ -23,12 +25,17 @@ pub mod verdict;
 
 #[cfg(feature = "train")]
 pub use data::{DataError, Trajectories};
+#[cfg(feature = "fit")]
+pub use fit::{Fit, FitError, FitExt};
 #[cfg(feature = "train")]
 pub use train::{History, Holder, Loss, Pairs, ParAdvance, Train};
 
 /// The macros, and the types and traits that most programs use.
 pub mod prelude {
+    pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap};
     pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap, symplectonet};
+    #[cfg(feature = "fit")]
+    pub use crate::{Fit, FitExt};
     #[cfg(feature = "train")]
     pub use crate::{Loss, Pairs, ParAdvance, Train, Trajectories};
 }

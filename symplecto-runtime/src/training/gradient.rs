@@ -47,12 +47,12 @@ fn in_groups<T: Real, const N: usize, const K: usize, const SIZE: usize>(
 }
 
 /// Work for the engine that suits training on `N` planes.
-trait Training<T: Real>: Sized {
+pub trait Training<T: Real>: Sized {
     type Output;
     fn run<E: Engine<Real = T>>(self, e: E) -> Self::Output;
 }
 
-struct Choose<X, const N: usize>(X);
+pub struct Choose<X, const N: usize>(pub X);
 
 impl<T: Real, X: Training<T>, const N: usize> Task<T> for Choose<X, N> {
     type Output = X::Output;

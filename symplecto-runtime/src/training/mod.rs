@@ -4,6 +4,7 @@ mod adamax;
 mod descent;
 mod error;
 mod gradient;
+mod pullbacks;
 mod rows;
 mod samples;
 mod workspace;
@@ -12,6 +13,7 @@ pub use adamax::{Adamax, Moments};
 pub use descent::{Epoch, Objective};
 pub use error::TrainError;
 pub use gradient::{gradient_scratch, squared_error, squared_error_gradient};
+pub use pullbacks::pullbacks;
 pub use rows::{Rows, jacobian_rows, rows_scratch};
 pub use samples::Samples;
 

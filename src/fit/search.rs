@@ -1,0 +1,215 @@
+//! Races several starts, trains the winner, and ends on all the data.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::candidate::{Bench, Candidate, Snapshot};
+use super::chart::{Chart, Draw};
+use super::marquardt::Marquardt;
+use super::monitor::Monitor;
+use super::report::Stop;
+use super::syllabus::Syllabus;
+use super::task::Task;
+
+/// The effort for a fit whose iterations cost `USUAL`. It grows as the square root of their cost.
+const BUDGET: f64 = 6.0;
+const USUAL: f64 = 0.008;
+const LARGEST_BUDGET: f64 = 100.0;
+/// Rollouts make iterations dearer.
+const FOR_TRAJECTORIES: f64 = 5.0;
+/// Iterations that each start gets.
+const HEAT: f64 = 120.0;
+const MOST_STARTS: f64 = 12.0;
+const FINALISTS: f64 = 3.0;
+/// The shares of the fit at which the heats, the final and the winner's run end.
+const HEATS_END: f64 = 0.25;
+const FINAL_END: f64 = 0.45;
+const RUN_END: f64 = 0.8;
+/// The budget grows by a quarter, up to twice, while the last quarter has cut the score by this factor.
+const PAYS: f64 = 0.7;
+/// Starts whose scores are this close have found the same floor.
+const AGREE: f64 = 1.05;
+/// Given weights are taken as trained if they score this much better than a new start.
+const TRAINED: f64 = 0.5;
+
+pub struct Outcome<'a> {
+    pub winner: Candidate<'a>,
+    /// The winner before it saw the held-out samples.
+    pub validated: Snapshot,
+    pub stop: Stop,
+    pub starts: usize,
+}
+
+struct Search<'a, 'm> {
+    bench: Bench<'a>,
+    monitor: &'a mut Monitor<'m>,
+}
+
+impl Search<'_, '_> {
+    fn is_exact(&self, candidate: &Candidate<'_>) -> bool {
+        candidate.best.score <= 2.0 * self.bench.task.rounding.powi(2)
+    }
+
+    /// Trains until the start stalls, `enough` says so, or the fit has reached the share `end`.
+    fn run(&mut self, candidate: &mut Candidate<'_>, end: f64, enough: impl Fn(&Candidate<'_>) -> bool) {
+        while self.monitor.stop.is_none()
+            && self.monitor.spent() < end
+            && !(candidate.stalled || self.is_exact(candidate) || enough(candidate))
+        {
+            let work = candidate.advance(&mut self.bench);
+            self.monitor.record(&candidate.best, work);
+        }
+    }
+
+    /// Adds starts to the pool, the best first, until their share of what is left is used.
+    fn heats<'c>(&mut self, pool: &mut Vec<Candidate<'c>>, starts: &mut Starts<'c>) {
+        let began = self.monitor.spent();
+        let end = began + HEATS_END * (1.0 - began);
+        for done in 1..=MOST_STARTS as usize {
+            let Some(mut candidate) = starts.next(&self.bench) else { break };
+            if self.monitor.history.is_empty() {
+                self.monitor.record(&candidate.best, 0.0);
+            }
+            let trajectories = !self.bench.trials.is_empty();
+            let heat = HEAT as usize * if trajectories { 3 } else { 2 } / 2;
+            self.run(&mut candidate, RUN_END, |candidate| candidate.iterations >= heat);
+            pool.push(candidate);
+            pool.sort_by(|a, b| a.best.score.total_cmp(&b.best.score));
+            let spent = self.monitor.spent();
+            if self.is_settled(pool) || spent + 0.5 * (spent - began) / done as f64 > end {
+                break;
+            }
+        }
+        pool.truncate(FINALISTS as usize);
+    }
+
+    /// Whether no further start can do better: one is exact, or two have stalled at the same score.
+    fn is_settled(&self, pool: &[Candidate<'_>]) -> bool {
+        let agree = |other: &Candidate<'_>| other.stalled && other.best.score < AGREE * pool[0].best.score;
+        self.monitor.stop.is_some()
+            || self.is_exact(&pool[0])
+            || (pool[0].stalled && pool[1..].iter().any(agree))
+    }
+
+    fn finals(&mut self, pool: &mut [Candidate<'_>]) {
+        let (began, count) = (self.monitor.spent(), pool.len() as f64);
+        let share = (FINAL_END - HEATS_END) * (1.0 - began) / (1.0 - HEATS_END);
+        for (place, candidate) in (1..).zip(pool.iter_mut()) {
+            self.run(candidate, RUN_END.min(began + share * f64::from(place) / count), |_| false);
+        }
+        pool.sort_by(|a, b| a.best.score.total_cmp(&b.best.score));
+    }
+
+    /// Trains the winner, for longer than planned while that pays.
+    fn long_run(&mut self, winner: &mut Candidate<'_>, planned: f64) {
+        self.run(winner, RUN_END - 0.25, |_| false);
+        loop {
+            let before = winner.best.score;
+            self.run(winner, RUN_END, |_| false);
+            let by_budget = self.monitor.work >= RUN_END * self.monitor.budget;
+            if !by_budget || winner.best.score > PAYS * before || self.monitor.budget > 1.9 * planned {
+                return;
+            }
+            self.monitor.budget += 0.25 * planned;
+        }
+    }
+}
+
+/// The source of starts: the given weights if they are trained, then new ones at the data's scale.
+pub struct Starts<'a> {
+    chart: &'a Chart,
+    given: Option<(&'a Chart, &'a [f64])>,
+    constants: &'a [f64],
+    rng: Xoshiro256PlusPlus,
+    count: usize,
+}
+
+impl<'a> Starts<'a> {
+    /// `given` passes through the user's weights `theta`, at `x`.
+    pub fn new(chart: &'a Chart, given: &'a Chart, x: &'a [f64], theta: &[f64]) -> Self {
+        let mix =
+            |seed: u64, weight: &f64| Xoshiro256PlusPlus::seed_from_u64(seed ^ weight.to_bits()).random();
+        let rng = Xoshiro256PlusPlus::seed_from_u64(theta.iter().fold(0, mix));
+        Self { chart, given: Some((given, x)), constants: x, rng, count: 0 }
+    }
+
+    fn draw(&mut self, bench: &Bench<'_>) -> Candidate<'a> {
+        let rng = &mut self.rng;
+        let mut uniform = || rng.random_range(-1.0..1.0);
+        let draw = |(axis, &given): (&super::chart::Axis, &f64)| match axis.draw {
+            Draw::Normal(deviation) => deviation * (uniform() + uniform() + uniform()),
+            Draw::Uniform(reach) => reach * uniform(),
+            Draw::Given => given,
+        };
+        let x = self.chart.axes.iter().zip(self.constants).map(draw).collect();
+        let task = bench.task;
+        let middle: Vec<f64> = task.frame.components.iter().map(|component| component.mean).collect();
+        let sample = task.split.training[self.rng.random_range(0..task.split.training.len())];
+        let centre = if self.count % 3 < 2 { &middle } else { task.samples.input(sample) };
+        Candidate::new(bench, self.chart, x, Syllabus::new(task, Some(centre)))
+    }
+
+    fn next(&mut self, bench: &Bench<'_>) -> Option<Candidate<'a>> {
+        let learns = self.chart.axes.iter().any(|axis| axis.draw != Draw::Given);
+        let given = self.given.take();
+        let given =
+            given.map(|(chart, x)| Candidate::new(bench, chart, x.to_vec(), Syllabus::new(bench.task, None)));
+        // Constants alone have nothing to draw, but growing outward may still lead them elsewhere.
+        let drawn = (learns || self.count < 4).then(|| self.draw(bench));
+        let next = match (given, drawn) {
+            (Some(given), Some(drawn)) if learns && given.best.score >= TRAINED * drawn.best.score => {
+                Some(drawn)
+            }
+            (given, drawn) => given.or(drawn),
+        };
+        self.count += usize::from(next.is_some());
+        next
+    }
+}
+
+/// `whole` is `task` with nothing held out.
+pub fn search<'c>(
+    [task, whole]: [&Task<'_>; 2],
+    mut starts: Starts<'c>,
+    monitor: &mut Monitor<'_>,
+    effort: f64,
+) -> Outcome<'c> {
+    let marquardt = task.cost.affords_curvature(whole.split.training.len()).then(Marquardt::new);
+    let iteration = task.cost.iteration(Syllabus::new(task, None).size, marquardt.is_some());
+    let trials = task.trials();
+    let factor = if trials.is_empty() { 1.0 } else { FOR_TRAJECTORIES };
+    let planned = effort * (factor * BUDGET * (iteration / USUAL).sqrt()).min(LARGEST_BUDGET);
+    monitor.budget = planned;
+    let mut search = Search { bench: Bench { task, marquardt, trials }, monitor };
+
+    let mut pool = Vec::new();
+    loop {
+        let before = starts.count;
+        search.heats(&mut pool, &mut starts);
+        if !search.is_settled(&pool) {
+            search.finals(&mut pool);
+            search.long_run(&mut pool[0], planned);
+        }
+        if search.is_settled(&pool) || starts.count == before || search.monitor.spent() > FINAL_END {
+            break;
+        }
+    }
+    let mut winner = pool.swap_remove(0);
+    let validated = winner.best.clone();
+    let stop = match search.monitor.tightest() {
+        _ if search.is_exact(&winner) => Stop::Precision,
+        _ if winner.stalled => Stop::Converged,
+        Some((RUN_END.., limit)) => limit,
+        _ => Stop::DiminishingReturns,
+    };
+
+    let mut search = Search { bench: Bench { task: whole, ..search.bench }, monitor: search.monitor };
+    if search.monitor.stop.is_none() && !task.split.validation.is_empty() {
+        let uses_all = winner.syllabus.size == task.split.training.len();
+        winner
+            .resume(&search.bench, if uses_all { whole.split.training.len() } else { winner.syllabus.size });
+        let last = winner.iterations + (validated.iteration / 3).max(12);
+        search.run(&mut winner, 1.0, |winner| winner.iterations >= last);
+    }
+    Outcome { winner, validated, stop: search.monitor.stop.unwrap_or(stop), starts: starts.count }
+}
