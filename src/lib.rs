@@ -32,7 +32,6 @@ pub use train::{History, Holder, Loss, Pairs, ParAdvance, Train};
 
 /// The macros, and the types and traits that most programs use.
 pub mod prelude {
-    pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap};
     pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap, symplectonet};
     #[cfg(feature = "fit")]
     pub use crate::{Fit, FitExt};
