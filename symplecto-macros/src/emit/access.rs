@@ -71,7 +71,7 @@ fn which_copy(indices: &[Ident]) -> &'static str {
 
 impl Emitter<'_> {
     pub(super) fn accessors(&self) -> TokenStream {
-        let (Names { net, rt, t, n, .. }, bound) = (&self.names, self.bound(&self.names.n));
+        let (Names { net, rt, t, n, .. }, bound) = (&self.names, self.bound());
         let parts =
             self.plan.parts.iter().enumerate().map(|(index, part)| self.part_accessor(index + 1, part));
         let potentials = self

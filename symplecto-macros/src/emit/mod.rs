@@ -97,15 +97,13 @@ impl<'a> Emitter<'a> {
         let documentation =
             ["", "```text"].into_iter().chain(text.lines()).chain(["```"]).map(|line| format!(" {line}"));
 
-        let (k, bound) = (number(self.plan.parameters.len()), self.bound(n));
+        let (k, bound) = (number(self.plan.parameters.len()), self.bound());
         let (limits, planes, layout) = (self.limits(), self.planes(), self.layout());
         let (walks, closed_forms, accessors) = (self.walks(), self.closed_forms(), self.accessors());
         let methods = (!self.plan.parameters.is_empty() || !self.plan.constants.is_empty())
             .then(|| quote!(use #rt::Lane as _;));
-        let map = self.plan.parameters.is_empty().then(|| {
-            let bound = self.bound(&Ident::new("N", Span::call_site()));
-            quote!(#rt::symplectic_map!(#net #bound);)
-        });
+        let map =
+            self.plan.parameters.is_empty().then(|| quote!(#rt::symplectic_map!(#net<#t, #n> #bound);));
         Ok(quote! {
             #(#attributes)*
             #(#[doc = #documentation])*
@@ -132,8 +130,8 @@ impl<'a> Emitter<'a> {
     }
 
     /// The `where` clause that holds N to what a formula needs. Unlike an assertion, `cargo check` sees it.
-    fn bound(&self, n: &Ident) -> Option<TokenStream> {
-        let planes = &self.names.planes;
+    fn bound(&self) -> Option<TokenStream> {
+        let Names { n, planes, .. } = &self.names;
         self.plan.fixed_n.as_ref().map(|_| quote!(where [(); #n]: #planes))
     }
 
