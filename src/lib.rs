@@ -22,6 +22,8 @@ pub mod report;
 mod train;
 #[cfg(feature = "fit")]
 pub mod verdict;
+#[cfg(feature = "files")]
+mod weights;
 
 #[cfg(feature = "train")]
 pub use data::{DataError, Trajectories};
@@ -29,9 +31,13 @@ pub use data::{DataError, Trajectories};
 pub use fit::{Fit, FitError, FitExt};
 #[cfg(feature = "train")]
 pub use train::{History, Holder, Loss, Pairs, ParAdvance, Train};
+#[cfg(feature = "files")]
+pub use weights::{Mismatch, WeightFile, WeightsError};
 
 /// The macros, and the types and traits that most programs use.
 pub mod prelude {
+    #[cfg(feature = "files")]
+    pub use crate::WeightFile;
     pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap, symplectonet};
     #[cfg(feature = "fit")]
     pub use crate::{Fit, FitExt};

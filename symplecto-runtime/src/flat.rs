@@ -38,6 +38,12 @@ pub fn numbers_mut<T: Real, F: Flat<T>>(value: &mut F) -> &mut [T] {
     unsafe { slice::from_raw_parts_mut(core::ptr::from_mut(value).cast(), const { count::<T, F>() }) }
 }
 
+/// For constant code, which cannot write a generic number.
+pub const fn bytes_mut<T: Real, F: Flat<T>>(value: &mut F) -> &mut [u8] {
+    // SAFETY: `F` is numbers with no padding, and any bytes are a number.
+    unsafe { slice::from_raw_parts_mut(core::ptr::from_mut(value).cast(), size_of::<F>()) }
+}
+
 #[inline(always)]
 pub fn view<T: Real, F: Flat<T>>(numbers: &[T]) -> &F {
     assert_eq!(numbers.len(), count::<T, F>(), "the number of weights does not fit the network");

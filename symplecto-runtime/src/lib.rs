@@ -26,6 +26,8 @@ mod state;
 mod survey;
 pub mod training;
 mod walk;
+#[doc(hidden)]
+pub mod weights;
 
 pub use blocks::Kind;
 pub use engine::InstructionSet;
