@@ -10,11 +10,16 @@ pub use symplecto_runtime::{
     InstructionSet, Inverse, Jacobian, Member, NamedPotential, Network, Orbit, Part, Real, State,
     SymplecticMap, Then, layout, nalgebra,
 };
+#[cfg(feature = "include")]
+#[doc(hidden)]
+pub use {symplecto_macros::include_net as __include_net, symplecto_runtime::weights as __weights};
 
 #[cfg(feature = "train")]
 pub mod data;
 #[cfg(feature = "fit")]
 pub mod fit;
+#[cfg(feature = "include")]
+mod include;
 mod language;
 #[cfg(feature = "report")]
 pub mod report;
@@ -38,6 +43,8 @@ pub use weights::{Mismatch, WeightFile, WeightsError};
 pub mod prelude {
     #[cfg(feature = "files")]
     pub use crate::WeightFile;
+    #[cfg(feature = "include")]
+    pub use crate::include_net;
     pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap, symplectonet};
     #[cfg(feature = "fit")]
     pub use crate::{Fit, FitExt};

@@ -6,6 +6,8 @@ mod check;
 mod emit;
 mod error;
 mod expand;
+#[cfg(feature = "include")]
+mod include;
 mod lex;
 mod limits;
 mod parse;
@@ -20,4 +22,11 @@ use proc_macro::TokenStream;
 #[proc_macro]
 pub fn network(input: TokenStream) -> TokenStream {
     expand::expand(input.into()).into()
+}
+
+/// The work of `symplecto::include_net!`.
+#[cfg(feature = "include")]
+#[proc_macro]
+pub fn include_net(input: TokenStream) -> TokenStream {
+    include::expand(input.into()).into()
 }
