@@ -29,6 +29,8 @@ pub use cause::Cause;
 use form::Form;
 use patch::{Patch, Probe};
 use sample::Sample;
+#[cfg(feature = "report")]
+pub(crate) use sample::{centre_and_spread, evenly};
 
 use crate::{Pairs, Real};
 

@@ -18,7 +18,7 @@ const FLAT: f64 = 0.03;
 /// The factor on the errors where the data fill fewer than 2N dimensions, and hide the misfit across them.
 const OFF_SURFACE: f64 = 10.0;
 /// No Jacobian is taken to be known better than this, so that a good integrator's output passes.
-const FLOOR: f64 = 1e-5;
+const FLOOR: f64 = 2e-5;
 
 /// The map's derivative at one point, along the directions that the data fill, in the data's units.
 pub(super) struct Probe {
@@ -177,7 +177,7 @@ impl Model {
         if degree == self.top && degree > 1 {
             // With as many terms as the data have bunches, the fit passes through all and shows no misfit.
             let coarser = images_at(degree - 1);
-            let next_step = |i: usize, a: usize| (images[(i, a)] - coarser[(i, a)]) / (2 * degree - 2) as f64;
+            let next_step = |i: usize, a: usize| (images[(i, a)] - coarser[(i, a)]) / 2.0;
             errors = Mat::from_fn(size, filled, |i, a| errors[(i, a)].hypot(next_step(i, a)));
         }
         let ratios = self.target_spreads.iter().zip(&self.input_spreads).map(|(to, from)| (to / from).ln());

@@ -22,7 +22,6 @@ pub(super) struct Sample<'a> {
 impl<'a> Sample<'a> {
     pub(super) fn draw(shape: Shape<'a>, read: Read, stride: usize) -> Self {
         let size = 2 * shape.planes;
-        let count = shape.pairs.min(MAX_ROWS);
         let mut next = vec![0.0; 2 * size + shape.parameters];
         let follow = |start: usize| {
             let mut row = vec![0.0; next.len()];
@@ -34,14 +33,9 @@ impl<'a> Sample<'a> {
             }
             row.iter().all(|x| x.is_finite()).then_some(row)
         };
-        // One row from each stretch, at a place that does not beat with a grid or a period in the data.
-        let start = |stretch: usize| {
-            let (low, high) = (stretch * shape.pairs / count, (stretch + 1) * shape.pairs / count);
-            low + ((high - low) as f64 * golden_fraction(stretch)) as usize
-        };
         let mut seen = HashSet::new();
         let is_new = |row: &Vec<f64>| seen.insert(row.iter().map(|x| x.to_bits()).collect::<Vec<_>>());
-        let rows = (0..count).map(start).filter_map(follow).filter(is_new).collect();
+        let rows = evenly(shape.pairs, MAX_ROWS).filter_map(follow).filter(is_new).collect();
         Self { rows, planes: shape.planes, parameters: shape.parameters, stride, angles: shape.angles }
     }
 
@@ -107,13 +101,23 @@ fn continues(row: &[f64], next: &[f64], size: usize) -> bool {
     row[size..2 * size] == next[..size]
 }
 
+/// Up to `most` rising indices below `count`: one from each stretch, at a place that does not beat with a
+/// grid or a period in the data.
+pub(crate) fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    let stretches = count.min(most);
+    (0..stretches).map(move |stretch| {
+        let [low, high] = [stretch, stretch + 1].map(|k| (k as u128 * count as u128 / stretches as u128) as usize);
+        low + ((high - low) as f64 * golden_fraction(stretch)) as usize
+    })
+}
+
 /// Item `i` of a sequence that covers [0, 1) evenly and never repeats.
 pub(super) fn golden_fraction(i: usize) -> f64 {
     (0.5 + i as f64 * std::f64::consts::GOLDEN_RATIO).fract()
 }
 
 /// The mean and the standard deviation, which is 0 for values that differ by rounding only.
-pub(super) fn centre_and_spread(values: &[f64]) -> (f64, f64) {
+pub(crate) fn centre_and_spread(values: &[f64]) -> (f64, f64) {
     let first = values.first().copied().unwrap_or(0.0);
     let mean = first + values.iter().map(|x| x - first).sum::<f64>() / values.len() as f64;
     let spread = (values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt();

@@ -215,13 +215,14 @@ fn symplectic_data_of_any_shape_raise_no_alarm() {
             ),
         };
         let (inputs, targets) = [(0.0, noise), (noise, noise), (noise, 0.0)][sides];
-        match data.noisy(inputs, targets).verdict(angles).conclusion {
+        let verdict = data.noisy(inputs, targets).verdict(angles);
+match verdict.conclusion {
             Consistent => consistent += 1,
-            NotSymplectic => alarms.push(seed),
+            NotSymplectic => alarms.push(format!("seed {seed}, {pairs} pairs in {groups} groups of shape {shape}, noise {inputs} and {targets}: {verdict:?}")),
             CannotTell => {}
         }
     }
     println!("{consistent} consistent and {} alarms in {cases} cases", alarms.len());
-    assert!(alarms.is_empty(), "false alarms for the seeds {alarms:?}");
+    assert!(alarms.is_empty(), "{alarms:#?}");
     assert!(4 * consistent > cases, "only {consistent} are consistent");
 }

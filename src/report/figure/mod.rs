@@ -5,6 +5,8 @@ mod draw;
 
 use std::path::Path;
 
+pub(super) use axis::power_of_ten;
+
 use super::{Existing, WriteError, files};
 
 /// Colours that stay distinct for colour-blind readers and in print.
