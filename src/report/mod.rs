@@ -1,7 +1,9 @@
-//! Figures as SVG.
+//! Pictures: a [`Page`] shows how far a fitted map can be trusted, and a [`Figure`] plots anything else.
 
 mod figure;
 mod files;
+mod page;
 
 pub use figure::{Colour, Figure, Plot, Series};
 pub use files::{Existing, WriteError};
+pub use page::{FILES, Page, Rendered};

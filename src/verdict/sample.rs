@@ -106,7 +106,8 @@ fn continues(row: &[f64], next: &[f64], size: usize) -> bool {
 pub(crate) fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> {
     let stretches = count.min(most);
     (0..stretches).map(move |stretch| {
-        let [low, high] = [stretch, stretch + 1].map(|k| (k as u128 * count as u128 / stretches as u128) as usize);
+        let [low, high] =
+            [stretch, stretch + 1].map(|k| (k as u128 * count as u128 / stretches as u128) as usize);
         low + ((high - low) as f64 * golden_fraction(stretch)) as usize
     })
 }

@@ -1,5 +1,6 @@
-//! The verdict on data, figures, and the report's page.
-#![cfg(feature = "report")]
+//! The verdict on data, figures, and the page of a report.
 
+mod figure;
+mod page;
 mod systems;
 mod verdict;

@@ -216,7 +216,7 @@ fn symplectic_data_of_any_shape_raise_no_alarm() {
         };
         let (inputs, targets) = [(0.0, noise), (noise, noise), (noise, 0.0)][sides];
         let verdict = data.noisy(inputs, targets).verdict(angles);
-match verdict.conclusion {
+        match verdict.conclusion {
             Consistent => consistent += 1,
             NotSymplectic => alarms.push(format!("seed {seed}, {pairs} pairs in {groups} groups of shape {shape}, noise {inputs} and {targets}: {verdict:?}")),
             CannotTell => {}

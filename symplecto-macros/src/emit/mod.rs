@@ -102,8 +102,7 @@ impl<'a> Emitter<'a> {
         let (walks, closed_forms, accessors) = (self.walks(), self.closed_forms(), self.accessors());
         let methods = (!self.plan.parameters.is_empty() || !self.plan.constants.is_empty())
             .then(|| quote!(use #rt::Lane as _;));
-        let map =
-            self.plan.parameters.is_empty().then(|| quote!(#rt::symplectic_map!(#net<#t, #n> #bound);));
+        let map = self.plan.parameters.is_empty().then(|| quote!(#rt::symplectic_map!(#net<#t, #n> #bound);));
         Ok(quote! {
             #(#attributes)*
             #(#[doc = #documentation])*

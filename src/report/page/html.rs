@@ -1,0 +1,129 @@
+//! Sets the page. All text passes through [`text`], whoever wrote it.
+
+use html_escape::encode_text as text;
+
+use super::subject::Subject;
+use super::{residuals, structure};
+use crate::layout::Role;
+use crate::report::figure::power_of_ten;
+use crate::verdict::{Conclusion, Verdict};
+
+/// A figure under a heading.
+pub(super) struct Section {
+    pub(super) heading: &'static str,
+    pub(super) file: &'static str,
+    pub(super) svg: Option<String>,
+    pub(super) caption: String,
+}
+
+pub(super) fn page(subject: &Subject, verdict: &Verdict, sections: &[Section]) -> String {
+    let figure = |section: &Section| {
+        let (svg, caption) = (section.svg.as_deref().unwrap_or(""), text(&section.caption));
+        format!(
+            "<h2>{}</h2>\n<figure>\n{svg}<figcaption>{caption}</figcaption>\n</figure>\n",
+            section.heading
+        )
+    };
+    format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{title}</title>\n<style>\n{style}</style>\n</head>\n<body>\n<h1>{title}</h1>\n\
+         {verdict}{headlines}{figures}{network}{data}<footer>Made by symplecto {version}.</footer>\n</body>\n</html>\n",
+        title = text(&subject.title),
+        style = include_str!("style.css"),
+        verdict = banner(verdict),
+        headlines = headlines(subject),
+        figures = sections.iter().map(figure).collect::<String>(),
+        network = network(subject),
+        data = data(subject),
+        version = env!("CARGO_PKG_VERSION"),
+    )
+}
+
+/// Two digits, as 1.2 × 10⁻⁹.
+fn scientific(x: f64) -> String {
+    let plain = format!("{x:.1e}");
+    match plain.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse().ok()?))) {
+        Some((digits, 0)) => digits.into(),
+        Some((digits, exponent)) => format!("{digits} × {}", power_of_ten(exponent)),
+        None => "not finite".into(),
+    }
+}
+
+fn each(tag: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    items.into_iter().map(|item| format!("<{tag}>{}</{tag}>\n", text(item.as_ref()))).collect()
+}
+
+fn banner(verdict: &Verdict) -> String {
+    let (class, heading) = match verdict.conclusion {
+        Conclusion::Consistent => ("good", "consistent with a symplectic map"),
+        Conclusion::NotSymplectic => ("bad", "not symplectic"),
+        Conclusion::CannotTell => ("open", "cannot tell"),
+    };
+    let details = each("p", verdict.to_string().lines().skip(1));
+    format!(
+        "<section class=\"verdict {class}\">\n<strong>Verdict on the data: {heading}</strong>\n{details}</section>\n"
+    )
+}
+
+fn headlines(subject: &Subject) -> String {
+    let measured = |(name, data)| (scientific(residuals::mean_square(subject, data)), format!("{name} mse"));
+    let mut tiles: Vec<_> = subject.sets().map(measured).collect();
+    if let Some(error) = subject.fit.and_then(|fit| fit.validation_error) {
+        tiles.insert(1, (scientific(error), "validation mse".into()));
+    }
+    if let Some(rollouts) = subject.fit.and_then(|fit| fit.rollouts.as_ref()) {
+        tiles.push((
+            format!("{} of {}", rollouts.horizon, rollouts.errors.len()),
+            "validation steps held".into(),
+        ));
+    }
+    tiles.push((subject.weights.to_string(), "weights".into()));
+    let tile = |(value, name): &(String, String)| format!("<div><b>{value}</b>{name}</div>\n");
+    format!("<section class=\"tiles\">\n{}</section>\n", tiles.iter().map(tile).collect::<String>())
+}
+
+fn network(subject: &Subject) -> String {
+    let damped = subject.layout.tensors().any(|tensor| tensor.role == Role::Rate);
+    let found = structure::measure(subject, damped);
+    let law = if damped { "JᵀΩJ − cΩ" } else { "JᵀΩJ − Ω" };
+    let mut rows = vec![
+        ("Size".to_owned(), format!("N = {}, in {}", subject.planes(), subject.map.precision())),
+        (format!("Symplecticity: largest {law}, relative to Ω"), scientific(found.form_error)),
+        (
+            "Inverse: largest f⁻¹(f(z)) − z, relative to the data's spread".into(),
+            scientific(found.inverse_error),
+        ),
+    ];
+    if damped {
+        let [low, high] = [found.factors.0, found.factors.1].map(|c| format!("{c:.6}"));
+        rows.insert(
+            2,
+            ("The factor c, from Damp".into(), if low == high { low } else { format!("{low} to {high}") }),
+        );
+    }
+    rows.extend(subject.constants().into_iter().map(|constant| ("Trained constant".into(), constant)));
+    let row = |(name, value): &(String, String)| {
+        format!("<tr><th>{}</th><td>{}</td></tr>\n", text(name), text(value))
+    };
+    let fill = |formula: String, value: &f64| formula.replacen("{}", &value.to_string(), 1);
+    let formula = each("pre", [subject.layout.constants.iter().fold(subject.layout.formula.into(), fill)]);
+    format!("<h2>Network</h2>\n{formula}<table>\n{}</table>\n", rows.iter().map(row).collect::<String>())
+}
+
+fn data(subject: &Subject) -> String {
+    let mut notes = subject.notes.clone();
+    for (name, data) in subject.sets() {
+        let (count, rows) = (data.count(), residuals::rows(subject, data));
+        let mut note = format!("There are {count} {name} pairs.");
+        if count > residuals::COMPLETE {
+            note +=
+                &format!(" Their mean squared error is that of an even sample of {}.", residuals::COMPLETE);
+        }
+        if rows < count {
+            note += &format!(" The file of residuals holds an even sample of {rows}.");
+        }
+        notes.push(note);
+    }
+    format!("<h2>Data</h2>\n<ul>\n{}</ul>\n", each("li", notes))
+}
