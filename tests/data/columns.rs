@@ -125,6 +125,18 @@ fn the_account_says_what_each_column_became() {
 }
 
 #[test]
+fn a_network_declares_its_own_angles_and_parameters() {
+    symplecto::symplectonet! {
+        #[angles(q1)]
+        struct Rotor(mu, h) = qSh(h * F) o pSh(mu * G) where F, G: mlp(2);
+    }
+    let reader = Reader::for_network(&<Rotor<f64, 1> as symplecto::Network<f64, 1, 2>>::zeroed());
+    let data = read_with::<1, 2>(&reader, "t,q,p,mu\n0,6.1,1,7\n0.5,6.2,1,7\n2,0.1,1,7\n").unwrap();
+    assert_eq!(data.get(0).unwrap().parameters, [[7.0, 0.5], [7.0, 1.5]]);
+    assert_eq!(data.origin().angles(), [0]);
+}
+
+#[test]
 fn parameters_come_in_the_order_given() {
     let text = "t,q,p,mu,K\n0,1,2,10,20\n1,3,4,11,21\n3,5,6,12,22\n";
     let data = read_with::<1, 3>(&Reader::new().parameters(["k", "h", "mu"]), text).unwrap();

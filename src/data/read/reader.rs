@@ -7,7 +7,7 @@ use std::path::Path;
 use super::fault::Fault;
 use super::rows::{self, Number, Source};
 use super::{Table, npy, text};
-use crate::DataError;
+use crate::{DataError, Network, Real};
 
 /// A column, by its name in the header or by its index from 0. Letter case matters only to tell two apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +85,13 @@ impl Reader {
         Self::default()
     }
 
+    /// A reader for data to train this network on: it has the network's angles, and its family's parameters by
+    /// their names.
+    pub fn for_network<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(_: &Net) -> Self {
+        let angle_planes = Net::LAYOUT.angle_indices().collect();
+        Self { angle_planes, ..Self::new() }.parameters(Net::LAYOUT.parameters.iter().copied())
+    }
+
     /// Names every column in order, in place of a header: `["t", "x", "px", "_"]`. `_` is an unused column.
     pub fn columns(self, names: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { names: Some(names.into_iter().map(Into::into).collect()), ..self }
@@ -126,7 +133,8 @@ impl Reader {
     /// The columns of a family's parameters, in the network's order. A row's values belong to the step that
     /// starts there.
     ///
-    /// Unless a column has that name, `h` or `dt` is the time that each step takes, which may then be uneven.
+    /// `h` or `dt` is the time that each step takes, which may then be uneven. It comes from the times, or from a
+    /// column of that name.
     pub fn parameters(self, columns: impl IntoIterator<Item: Into<Column>>) -> Self {
         Self { parameters: Some(list(columns)), ..self }
     }

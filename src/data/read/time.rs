@@ -11,6 +11,9 @@ const EQUAL: f64 = 1e-6;
 /// Rounding finer than this share of a step cannot hide a fault that matters.
 const FINE: f64 = 0.05;
 
+/// So many steps show the usual step, and the digits of the times.
+const SAMPLE: usize = 10_000;
+
 /// The steps from each row of `spans` but the last.
 pub(super) struct Steps<'a> {
     /// Set if `times` holds the rows' times rather than their steps' lengths.
@@ -45,7 +48,6 @@ impl<'a> Steps<'a> {
     }
 
     fn median(&self) -> f64 {
-        const SAMPLE: usize = 1001;
         let mut sample: Vec<f64> = self.rows().take(SAMPLE).map(|row| self.from(row)).collect();
         sample.sort_by(f64::total_cmp);
         sample[(sample.len() - 1) / 2]
@@ -62,11 +64,12 @@ struct Rounding {
 }
 
 impl Rounding {
-    fn of(steps: &Steps, largest: f64, h: f64) -> Self {
+    /// Goes by the steps from the rows of `sample`.
+    fn of(steps: &Steps, sample: impl Iterator<Item = usize>, largest: f64, h: f64) -> Self {
         const MOST_DIGITS: i32 = 15;
         const SINGLE_DIGITS: i32 = 9;
         let (mut decimals, mut digits, mut all_single) = (0, 1, true);
-        for t in steps.rows().flat_map(|row| [steps.times[row], steps.times[row + 1]]).filter(|&t| t != 0.0) {
+        for t in sample.flat_map(|row| [steps.times[row], steps.times[row + 1]]).filter(|&t| t != 0.0) {
             let leading = t.abs().log10().floor() as i32 + 1;
             let ends_at = |&decimals: &i32| {
                 let scaled = t * 10_f64.powi(decimals);
@@ -153,20 +156,22 @@ fn first_uneven(steps: &Steps, mean: f64) -> Option<usize> {
     }
 
     let largest = steps.rows().map(|row| steps.magnitude(row)).fold(0.0, f64::max);
-    let rounding = Rounding::of(steps, largest, mean);
+    let all = steps.rows().count();
+    let rounding = Rounding::of(steps, steps.rows().step_by(1 + all / SAMPLE).chain([first]), largest, mean);
     let unit = |row: usize| rounding.unit(steps.magnitude(row));
     // The usual step may itself be rounded, where the times are largest.
     let coarsest = rounding.unit(largest);
     if let Some(row) = steps.rows().find(|&row| differs(row, coarsest)) {
         return Some(row);
     }
-    let all = steps.rows().count();
+
     if coarsest <= FINE * mean {
         // Times that were summed up in f32 drift, and take the mean with them.
         let error_of_mean = coarsest * steps.spans.len() as f64 / all as f64 + rounding.single * largest;
-        return steps
-            .rows()
-            .find(|&row| (steps.from(row) - mean).abs() > unit(row) + noise(row) + error_of_mean);
+        let beyond =
+            |row: usize, unit: f64| (steps.from(row) - mean).abs() > unit + noise(row) + error_of_mean;
+        let finest = rounding.unit(0.0);
+        return steps.rows().find(|&row| beyond(row, finest) && beyond(row, unit(row)));
     }
 
     // Coarse rounding looks like a gap, except that it recurs, and keeps the times near one straight line.

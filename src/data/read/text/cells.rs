@@ -24,9 +24,10 @@ impl Separator {
     }
 
     fn find(self, text: &[u8]) -> Option<usize> {
+        // A cell is too short for a vector search to pay.
         match self {
-            Self::Byte(byte) => memchr::memchr(byte, text),
-            Self::Spaces => memchr::memchr2(b' ', b'\t', text),
+            Self::Byte(separator) => text.iter().position(|&byte| byte == separator),
+            Self::Spaces => text.iter().position(u8::is_ascii_whitespace),
         }
     }
 
@@ -53,7 +54,7 @@ impl Separator {
             let end = self.find(&rest[quoted..]).map(|end| quoted + end);
             let mut cell = rest[..end.unwrap_or(rest.len())].trim_ascii_end();
             if end.is_none()
-                && let Some(comment) = memchr::memmem::find(&cell[quoted..], b" # ")
+                && let Some(comment) = cell[quoted..].windows(3).position(|three| three == b" # ")
             {
                 cell = cell[..quoted + comment].trim_ascii_end();
             }

@@ -102,6 +102,11 @@ impl Rows for Text<'_> {
 
     fn number(&mut self, column: usize) -> Result<f64, Fault> {
         let cell = &self.line[self.cells[column].clone()];
+        if self.mark == Some(b'.')
+            && let Some(value) = number::parse_plain(cell)
+        {
+            return Ok(value);
+        }
         let Some(value) = number::parse(cell) else { return Err(not_a_number(cell)) };
         if let Some(&mark) = cell.iter().find(|&&byte| byte == b'.' || byte == b',')
             && *self.mark.get_or_insert(mark) != mark

@@ -1,15 +1,19 @@
 //! Numbers as programs print them and spreadsheets save them.
 
 /// Reads a number with a decimal point or comma, and with Fortran's exponents.
-#[inline]
 pub(super) fn parse(cell: &[u8]) -> Option<f64> {
-    let cell = str::from_utf8(cell).ok()?;
-    cell.parse().ok().or_else(|| parse_unusual(cell))
+    parse_plain(cell).or_else(|| parse_unusual(cell))
 }
 
-fn parse_unusual(cell: &str) -> Option<f64> {
+/// Reads a number as Rust and Python print it.
+#[inline]
+pub(super) fn parse_plain(cell: &[u8]) -> Option<f64> {
+    fast_float2::parse(cell).ok()
+}
+
+fn parse_unusual(cell: &[u8]) -> Option<f64> {
     const LONGEST: usize = 64;
-    let cell = cell.trim();
+    let cell = str::from_utf8(cell).ok()?.trim();
     if cell.len() > LONGEST || cell.ends_with(',') {
         return None;
     }
@@ -35,5 +39,5 @@ fn parse_unusual(cell: &str) -> Option<f64> {
         plain[length - 4] = b'e';
         length += 1;
     }
-    str::from_utf8(&plain[..length]).ok()?.parse().ok()
+    parse_plain(&plain[..length])
 }
