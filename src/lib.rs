@@ -51,3 +51,10 @@ pub mod prelude {
     #[cfg(feature = "train")]
     pub use crate::{Loss, Pairs, ParAdvance, Train, Trajectories};
 }
+
+/// The manual's pages, whose snippets are tests. The language's page is the documentation of its macro.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/peers.md")]
+    mod peers {}
+}

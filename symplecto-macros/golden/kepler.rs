@@ -17,12 +17,22 @@ pub struct Kepler<T, const N: usize> {
 }
 const _: () = {
     use symplecto::__private as rt;
+    use rt::Lane as _;
     #[diagnostic::on_unimplemented(
         message = "the formula `V` needs N = 2",
         label = "N differs here"
     )]
     pub trait NumberOfPlanes {}
     impl NumberOfPlanes for [(); 2] {}
+    impl<T: rt::Real, const N: usize> Kepler<T, N> {
+        /// A network near the identity, with its formulas' constants as written.
+        pub fn new(seed: u64) -> Self
+        where
+            [(); N]: NumberOfPlanes,
+        {
+            <Self as rt::Network<T, N, 1>>::new(seed)
+        }
+    }
     unsafe impl<T: rt::Real, const N: usize> rt::Flat<T> for Kepler<T, N> {}
     impl<T: rt::Real, const N: usize> rt::Network<T, N, 1> for Kepler<T, N>
     where

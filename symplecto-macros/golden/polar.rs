@@ -184,5 +184,5 @@ const _: () = {
             rt::NamedPotential::new(&self.g2)
         }
     }
-    rt::symplectic_map!(Polar);
+    rt::symplectic_map!(Polar < T, N >);
 };

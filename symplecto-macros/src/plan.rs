@@ -1,5 +1,7 @@
 //! A checked network as plain data: its weights, and the blocks in the order in which they act.
 
+use std::collections::BTreeSet;
+
 use crate::ast::{self, ACTIVATIONS, Block, Map, Name, Network, Shape, Size};
 use crate::canonical::{Piece, canonical};
 use crate::check::{self, Checked};
@@ -18,6 +20,8 @@ pub struct Plan {
     pub parts: Vec<Part>,
     pub steps: Vec<Step>,
     pub constants: Constants,
+    /// The Rust constants that multiply an angle, and so must be whole.
+    pub harmonics: BTreeSet<usize>,
     pub text: Vec<Piece>,
 }
 
@@ -90,7 +94,8 @@ pub enum Step {
 pub fn plan(network: &Network) -> Result<Plan> {
     let checked = check::check(network)?;
     let fixed_n = check::fixed_n(network, &checked)?;
-    let mut planner = Planner { network, checked: &checked, constants: Vec::new() };
+    let mut planner =
+        Planner { network, checked: &checked, constants: Vec::new(), harmonics: BTreeSet::new() };
     let steps = planner.steps(&network.body)?;
 
     let mut parts = Vec::new();
@@ -124,6 +129,7 @@ pub fn plan(network: &Network) -> Result<Plan> {
         parts,
         steps,
         constants: planner.constants,
+        harmonics: planner.harmonics,
     };
     match (0..plan.parameters.len()).find(|&k| !plan.uses_parameter(k)).map(|k| &plan.parameters[k]) {
         Some(Name { text, place }) => Err(place.error(format!(
@@ -174,6 +180,7 @@ struct Planner<'a> {
     network: &'a Network,
     checked: &'a Checked<'a>,
     constants: Constants,
+    harmonics: BTreeSet<usize>,
 }
 
 impl Planner<'_> {
@@ -234,7 +241,9 @@ impl Planner<'_> {
             }
             ast::Term::Formula(formula) => {
                 let derivatives = symbolic::differentiate(formula, parameters, &mut self.constants)?;
-                check::check_derivatives(formula, &derivatives, owner, self.network, &self.constants)?;
+                let whole =
+                    check::check_derivatives(formula, &derivatives, owner, self.network, &self.constants)?;
+                self.harmonics.extend(whole);
                 let starts = formula.constants.iter();
                 let starts = starts
                     .map(|(name, start)| Ok((name.clone(), symbolic::start(start, &mut self.constants)?)));

@@ -1,5 +1,3 @@
-use symplecto::prelude::*;
-
 use crate::integrators::{Leapfrog, Yoshida};
 use crate::measures::{energy_errors, order};
 

@@ -7,6 +7,8 @@ mod kepler;
 #[path = "../../examples/kepler/measures.rs"]
 mod measures;
 mod names;
+#[cfg(feature = "fit")]
+mod pendulum;
 mod structure;
 
 use symplecto::prelude::*;

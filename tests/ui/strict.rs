@@ -34,7 +34,8 @@ symplectonet! {
     pub struct Rest(mu, K) = Rev([A^2; WIDTH / 2]) o [qSh(sqrt(K) * STEP * Kin); 2] o Ridge(-(mu + 1) * R)^WIDTH
     where
         A = [pSh(STEP * G); 2],
-        G: mlp(2 * WIDTH, 3; sin, given = [mu]) + quad(given = [K]) + poly(WIDTH; given = [mu, K]),
+        G: mlp(2 * WIDTH, 3; sin, given = [mu]) + quad(given = [K]) + poly(WIDTH; given = [mu, K])
+            + each(|x| STEP * cos(WIDTH * x)),
         R: each(|s| { let e = exp(-c * s^2); e * tanh(s) + ln(1 + e).powf(STEP) }; c = 2 * STEP),
         Kin: each(|p| sqrt(K + p * p));
 

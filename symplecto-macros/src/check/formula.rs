@@ -1,11 +1,9 @@
 //! What a closed form must obey: its number of inputs, and the period of the angles.
 
-use std::f64::consts::{PI, TAU};
-
-use super::{Checked, Owner};
+use super::{Checked, Owner, period};
 use crate::ast::{Block, Formula, Name, Network, Term};
 use crate::error::Result;
-use crate::symbolic::{Constants, Derivatives, Leaf, Program};
+use crate::symbolic::{Constants, Derivatives, Leaf};
 
 /// The N that formulas impose, and the first potential to do so.
 pub fn fixed_n(network: &Network, checked: &Checked) -> Result<Option<(usize, Name)>> {
@@ -41,13 +39,14 @@ pub fn fixed_n(network: &Network, checked: &Checked) -> Result<Option<(usize, Na
     Ok(fixed)
 }
 
+/// Gives the Rust constants that must be whole numbers for the force to be periodic.
 pub fn check_derivatives(
     formula: &Formula,
     derivatives: &Derivatives,
     owner: &Owner,
     network: &Network,
     constants: &Constants,
-) -> Result<()> {
+) -> Result<Vec<usize>> {
     let gradient = &derivatives.gradient;
     for (i, (name, _)) in formula.constants.iter().enumerate() {
         if !gradient.reads(Leaf::Trained(i)) {
@@ -56,44 +55,18 @@ pub fn check_derivatives(
             return Err(name.place.error(message));
         }
     }
+    let mut whole = Vec::new();
     for &(angle, _) in network.angles.iter().filter(|_| owner.is(Block::PShear)) {
         let input = if formula.each { 0 } else { angle };
-        if !is_periodic(gradient, input, constants) {
-            let Name { text, place } = &formula.inputs[input];
-            return Err(place.error(format!(
+        let Name { text, place } = &formula.inputs[input];
+        whole.extend(period::harmonics(gradient, input, constants).ok_or_else(|| {
+            place.error(format!(
                 "`{text}` stands for the angle q{}, but the force of `{}` does not have period 2π in it; \
-                 use it only inside `sin` or `cos`, times a whole number written as a literal",
+                 use it only inside `sin` or `cos`, times a fixed whole number",
                 angle + 1,
                 owner.name.text,
-            )));
-        }
+            ))
+        })?);
     }
-    Ok(())
-}
-
-/// Compares the gradient at scattered points with the gradient whole turns away. The other leaves vary
-/// too: the period must survive training, and a macro cannot read a Rust constant's value.
-fn is_periodic(gradient: &Program, input: usize, constants: &Constants) -> bool {
-    const GOLDEN: f64 = 0.618_033_988_749_895;
-    (1..=48_usize).all(|trial| {
-        let scattered = |slot: usize| ((trial * (slot * slot + 7 * slot + 11)) as f64 * GOLDEN).fract();
-        let at = |turns: f64| {
-            gradient.evaluate(|leaf| match leaf {
-                Leaf::Input(i) => TAU * (scattered(4 * i) - 0.5 + if i == input { turns } else { 0.0 }),
-                Leaf::Trained(i) | Leaf::Direction(i) => 2.0 * scattered(4 * i + 1),
-                Leaf::Parameter(i) => 2.0 * scattered(4 * i + 2),
-                Leaf::Constant(i) => match constants[i].text.rsplit(':').next() {
-                    Some("PI") => PI,
-                    Some("TAU") => TAU,
-                    _ => 2.0 * scattered(4 * i + 3),
-                },
-            })
-        };
-        let turns = [1.0, -1.0, 5.0][trial % 3];
-        let agree = |(a, b): (f64, f64)| {
-            // Where the formula is undefined on both sides, this point says nothing.
-            !a.is_finite() && !b.is_finite() || (a - b).abs() <= 1e-8 * a.abs().min(b.abs())
-        };
-        at(0.0).into_iter().zip(at(turns)).all(agree)
-    })
+    Ok(whole)
 }

@@ -1,6 +1,7 @@
 //! Resolves names, and refuses what parses but means nothing.
 
 mod formula;
+mod period;
 mod uses;
 
 pub use uses::{Checked, Owner, argument_name};

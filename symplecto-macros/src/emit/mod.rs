@@ -8,8 +8,9 @@ mod walk;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 
-use crate::ast::{Form, Size};
+use crate::ast::{Form, Path, Size};
 use crate::canonical::{Piece, render};
 use crate::error::{Error, Place, Result};
 use crate::plan::{Plan, Step, Term};
@@ -42,14 +43,13 @@ pub fn emit(krate: &TokenStream, form: &Form, plan: &Plan) -> Result<TokenStream
     }
 }
 
-/// The error in place of the network's type. The compiler says nothing further about such a type, so the
-/// code that uses the network adds no errors of its own.
+/// The network's name for a type that has the error in it. The compiler says nothing further about such a
+/// type, so the code that uses the network adds no errors of its own.
 pub fn stub(form: &Form, error: Error) -> TokenStream {
     let error = syn::Error::from(error).into_compile_error();
     let Form::Item { attributes, visibility, name } = form else { return error };
     let conditions = conditions(attributes);
-    // Any projection will do: it uses `T`, and is of the erroneous type too.
-    quote!(#(#conditions)* #visibility type #name<T, const N: usize> = <#error as ::core::ops::Index<T>>::Output;)
+    quote!(#(#conditions)* #visibility type #name<T, const N: usize> = [T; #error];)
 }
 
 fn conditions(attributes: &[syn::Attribute]) -> impl Iterator<Item = &syn::Attribute> {
@@ -100,6 +100,7 @@ impl<'a> Emitter<'a> {
         let (k, bound) = (number(self.plan.parameters.len()), self.bound());
         let (limits, planes, layout) = (self.limits(), self.planes(), self.layout());
         let (walks, closed_forms, accessors) = (self.walks(), self.closed_forms(), self.accessors());
+        let harmonics = self.harmonics();
         let methods = (!self.plan.parameters.is_empty() || !self.plan.constants.is_empty())
             .then(|| quote!(use #rt::Lane as _;));
         let map = self.plan.parameters.is_empty().then(|| quote!(#rt::symplectic_map!(#net<#t, #n> #bound);));
@@ -115,6 +116,7 @@ impl<'a> Emitter<'a> {
                 use #runtime as #rt;
                 #methods
                 #limits
+                #(#harmonics)*
                 #planes
                 unsafe impl<#t: #rt::Real, const #n: usize> #rt::Flat<#t> for #net<#t, #n> {}
                 impl<#t: #rt::Real, const #n: usize> #rt::Network<#t, #n, #k> for #net<#t, #n> #bound {
@@ -134,13 +136,21 @@ impl<'a> Emitter<'a> {
         self.plan.fixed_n.as_ref().map(|_| quote!(where [(); #n]: #planes))
     }
 
+    /// The trait of that clause. The compiler shows its message only for a bound on a function, hence `new`.
     fn planes(&self) -> Option<TokenStream> {
-        let (fixed, _) = self.plan.fixed_n.as_ref()?;
-        let (fixed, planes, message) = (number(*fixed), &self.names.planes, needs(self.plan).remove(0).1);
+        let (Names { net, rt, t, n, planes, .. }, bound) = (&self.names, self.bound()?);
+        let (allowed, message) = needs(self.plan).remove(0);
+        let (fixed, k) = (number(*allowed.start()), number(self.plan.parameters.len()));
         Some(quote! {
             #[diagnostic::on_unimplemented(message = #message, label = "N differs here")]
             pub trait #planes {}
             impl #planes for [(); #fixed] {}
+            impl<#t: #rt::Real, const #n: usize> #net<#t, #n> {
+                /// A network near the identity, with its formulas' constants as written.
+                pub fn new(seed: u64) -> Self #bound {
+                    <Self as #rt::Network<#t, #n, #k>>::new(seed)
+                }
+            }
         })
     }
 
@@ -164,6 +174,15 @@ impl<'a> Emitter<'a> {
             seen.insert(assertion.to_string()).then_some(assertion)
         };
         counts.chain(shapes).filter_map(check).collect()
+    }
+
+    fn harmonics(&self) -> impl Iterator<Item = TokenStream> {
+        self.plan.harmonics.iter().map(|&index| {
+            let Path { text, tokens } = &self.plan.constants[index];
+            let message = format!("`{text}` multiplies an angle, so it must be a whole number");
+            let holds = quote!((#tokens as f64) % 1.0 == 0.0);
+            quote_spanned!(tokens.span()=> ::core::assert!(#holds, #message);)
+        })
     }
 
     fn layout(&self) -> TokenStream {

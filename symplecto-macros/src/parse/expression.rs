@@ -68,9 +68,9 @@ impl Parser {
             } else if self.eat_word("as") {
                 // Rust constants are converted anyway, so this cast changes nothing.
                 if !self.eat_word("f64") {
-                    return Err(self
-                        .place()
-                        .error("leave out the cast: Rust constants of any number type are converted"));
+                    return Err(self.place().error(
+                        "leave out the cast: arithmetic converts Rust constants, and a size takes a `usize`",
+                    ));
                 }
             } else if self.sees('[') {
                 return Err(self

@@ -56,6 +56,7 @@ fn only_the_force_must_be_periodic() {
         "G * cos(3 * x - a * y + PHASE)",
         "sqrt(cos(x) - y)",
         "1 / (2 + cos(40 * x))",
+        "cos(35640 * x)",
         "sin(x)^2 + cos(x)^2 + y",
         "(sin(x)^2 + cos(x)^2 + 1) * y^2",
         "cos(x * consts::TAU / (2 * consts::PI))",
@@ -67,7 +68,8 @@ fn only_the_force_must_be_periodic() {
         "x * y",
         "cos(x / 2)",
         "cos(a * x)",
-        "cos(K * x)",
+        "cos(x / K)",
+        "cos(x) + exp(-1e9 * x^2)",
         "1e-30 * x^2",
         "cos(1.001 * x)",
         "ln(x)",
@@ -75,4 +77,10 @@ fn only_the_force_must_be_periodic() {
     ] {
         assert!(!periodic(body), "{body}");
     }
+}
+
+#[test]
+fn only_the_constants_that_multiply_an_angle_must_be_whole() {
+    let plan = try_plan("#[angles(q1)]", "= pSh(V) where V: each(|x| VOLTS * cos(H * x + PHASE))").unwrap();
+    assert_eq!(plan.harmonics.iter().map(|&i| &plan.constants[i].text).collect::<Vec<_>>(), ["H"]);
 }
