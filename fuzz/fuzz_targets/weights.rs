@@ -22,6 +22,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     load(networks::Angles::<f64, 2>::zeroed(), bytes);
 
     // Few mutations of a whole file leave its header sound, so the bytes also serve as the metadata alone.
-    let header = serde_json::json!({ "__metadata__": { "symplecto": String::from_utf8_lossy(bytes) } }).to_string();
-    load(networks::Blocks::<f32, 2>::zeroed(), &[&(header.len() as u64).to_le_bytes(), header.as_bytes()].concat());
+    let header =
+        serde_json::json!({ "__metadata__": { "symplecto": String::from_utf8_lossy(bytes) } }).to_string();
+    load(
+        networks::Blocks::<f32, 2>::zeroed(),
+        &[&(header.len() as u64).to_le_bytes(), header.as_bytes()].concat(),
+    );
 });

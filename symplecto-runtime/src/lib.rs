@@ -6,6 +6,10 @@
     clippy::needless_range_loop,
     reason = "indices follow the equations, and iterators would not inline into vector code"
 )]
+#![cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64")),
+    allow(dead_code, reason = "other processors have no vector lanes")
+)]
 
 #[cfg(feature = "std")]
 extern crate std;
