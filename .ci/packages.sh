@@ -1,0 +1,44 @@
+# The three crates as a user gets them: packaged, and then from a git URL under another name.
+source "$(dirname "$0")/tools.sh"
+
+cargo package --locked --workspace --exclude symplecto-ui --allow-dirty
+version=$(cargo pkgid | sed 's/.*[#@]//')
+crates='symplecto symplecto-macros symplecto-runtime'
+for crate in $crates; do
+    archive=$CARGO_TARGET_DIR/package/$crate-$version.crate
+    echo "$crate: $(wc -c <"$archive") bytes"
+    [ "$(wc -c <"$archive")" -le 500000 ] || fail "$crate is bulky"
+    tar -xzf "$archive" -C "$SCRATCH"
+    [ -s "$SCRATCH/$crate-$version/LICENSE-MIT" ] || fail "$crate has no licence"
+done
+
+# consume NAME: builds and runs a copy of .ci/consumer, with the dependency on standard input, as NAME.
+consume() (
+    cp -r .ci/consumer "$SCRATCH/by-$1"
+    enter "$SCRATCH/by-$1"
+    sed -i '/^symplecto = /d' Cargo.toml
+    cat >>Cargo.toml
+    sed -i "s/symplecto::/$1::/" src/lib.rs src/bin/*.rs
+
+    cargo run --bin fit -- 1.0
+    cargo run --bin include -- 1.0
+    # The source stays the same, so only the changed file can cause the rebuild.
+    cargo run --bin fit -- 2.0
+    cargo run --bin include -- 2.0
+
+    sed -i 's/mlp(8)/mlp(8; sin)/' src/lib.rs
+    if cargo check --bin include 2>errors; then fail 'a file for another network was included'; fi
+    grep 'another formula' errors || fail "$(cat errors)"
+)
+
+{
+    echo "symplecto = \"=$version\""
+    echo '[patch.crates-io]'
+    for crate in $crates; do echo "$crate = { path = \"$SCRATCH/$crate-$version\" }"; done
+} | consume symplecto
+
+git init -q -b main "$SCRATCH/repository"
+git ls-files -z | xargs -0 cp -P --parents -t "$SCRATCH/repository"
+git -C "$SCRATCH/repository" add .
+git -C "$SCRATCH/repository" -c user.name=ci -c user.email=ci@localhost commit -qm 'The working tree'
+echo "maps = { package = \"symplecto\", git = \"file://$SCRATCH/repository\" }" | consume maps
