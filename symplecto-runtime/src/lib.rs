@@ -26,6 +26,8 @@ mod member;
 mod network;
 mod passes;
 mod potentials;
+#[doc(hidden)]
+pub mod probe;
 mod state;
 mod survey;
 pub mod training;
