@@ -36,7 +36,11 @@ fn check<T: Real>(function: Function, exact: fn(f64) -> f64, allowed: fn(f64, f6
 }
 
 fn bounds_hold<T: Real>() {
-    let trigonometric = |x: f64, _| if x.abs() <= 8000.0 { 2.0 } else { x.abs() };
+    let trigonometric = |x: f64, _| match x.abs() {
+        ..=8000.0 => 2.0,
+        x if x * T::EPSILON < 0.5 => x,
+        _ => 2.0 / T::EPSILON,
+    };
     check::<T>(Function::Exp, f64::exp, |_, y| 2.0 * y);
     check::<T>(Function::Ln, f64::ln, |_, y| 3.0 * y.abs());
     let saturated = |x: f64, y: f64| if x.abs() > 20.0 { 0.0 } else { 4.0 * y.abs() };

@@ -84,7 +84,7 @@ def record(name: str, net: Map, n: int, shapes: Shapes) -> list[str]:
         return jax.vmap(net, (None, 0, 0))(w, inputs, steps)
 
     gradient = jax.jit(jax.grad(lambda w: jnp.mean((images(w) - targets) ** 2)))
-    optimiser = optax.adamax(optax.exponential_decay(0.02, 10, 0.5, staircase=True))
+    optimiser = optax.adamax(lambda step: 0.02 * 0.5 ** jnp.float64(step // 10))
     trained, state = w, optimiser.init(w)
     for _ in range(50):
         updates, state = optimiser.update(gradient(trained), state)

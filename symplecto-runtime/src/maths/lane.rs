@@ -77,8 +77,8 @@ pub trait Lane:
         elementary::tanh(self)
     }
 
-    /// The sine and cosine, with an absolute error under 2ε up to |x| = 8,000, and under |x|ε beyond.
-    /// They lie on the unit circle for every finite x.
+    /// The sine and cosine, with an absolute error under 2ε up to |x| = 8,000, and under |x|ε up to
+    /// 1/(2ε), where the spacing of x nears a radian. They lie on the unit circle for every finite x.
     #[inline(always)]
     fn sin_cos(self) -> (Self, Self) {
         elementary::sin_cos(self)
