@@ -103,7 +103,7 @@ fn fit<const N: usize, Net: Network<f64, N> + 'static>(table: Table, options: &O
     if let Some(test) = &test {
         let (error, still) = (net.loss(test), data::standing_still(test));
         say(&format!(
-            "test mse: {error:.1e}\nstanding still: {still:.1e}, or {:.0} times that",
+            "test mse: {error:.1e}\nstanding still: {still:.1e}, or {:.1e} times that",
             still / error
         ));
     }

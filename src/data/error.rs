@@ -4,27 +4,12 @@
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum DataError {
-    /// There is nothing to learn from.
-    #[error("the data is empty: it needs at least one pair, or one trajectory of two states")]
-    Empty,
-    /// Two lists that must line up do not.
-    #[error("there are {inputs} inputs but {found} {what}: each input needs exactly one")]
-    Unequal {
-        /// The number of inputs.
-        inputs: usize,
-        /// The list that differs.
-        what: &'static str,
-        /// Its length.
-        found: usize,
-    },
-    /// A pair holds an infinity or NaN.
-    #[error("the {what} of sample {sample} is not finite: correct or remove that sample")]
-    NotFinite {
-        /// The index of the pair.
-        sample: usize,
-        /// The part of it at fault.
-        what: &'static str,
-    },
+    /// Pairs are empty, unequal in number or not finite.
+    #[error(transparent)]
+    Samples(#[from] crate::TrainError),
+    /// No trajectory has a step.
+    #[error("the data is empty: it needs at least one trajectory of two states")]
+    NoSteps,
     /// A trajectory holds an infinity, or NaN before its end.
     #[error(
         "the {what} at step {step} of trajectory {trajectory} is not finite: only a lost particle may have NaN, \

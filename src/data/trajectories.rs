@@ -1,7 +1,9 @@
 //! Orbits of a map, as data.
 
+use std::borrow::Borrow;
+
 use super::{DataError, Origin};
-use crate::{Pairs, Real, State};
+use crate::{Pairs, Real, State, TrainError};
 
 /// Orbits of a map, of any lengths, and for a family the K parameters of each step.
 ///
@@ -39,7 +41,7 @@ impl<T: Real, const N: usize> Trajectories<T, N> {
     /// Takes any collection of orbits, each a slice, vector or iterator of states.
     pub fn new<S>(orbits: impl IntoIterator<Item = S>) -> Result<Self, DataError>
     where
-        S: IntoIterator<Item: std::borrow::Borrow<State<T, N>>>,
+        S: IntoIterator<Item: Borrow<State<T, N>>>,
     {
         Self::with_parameters(orbits.into_iter().map(|states| (states, std::iter::repeat([]))))
     }
@@ -51,10 +53,9 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
     /// Parameters past the last step are not read, so `std::iter::repeat([mu])` serves for a whole orbit.
     pub fn with_parameters<S, P>(orbits: impl IntoIterator<Item = (S, P)>) -> Result<Self, DataError>
     where
-        S: IntoIterator<Item: std::borrow::Borrow<State<T, N>>>,
-        P: IntoIterator<Item: std::borrow::Borrow<[T; K]>>,
+        S: IntoIterator<Item: Borrow<State<T, N>>>,
+        P: IntoIterator<Item: Borrow<[T; K]>>,
     {
-        use std::borrow::Borrow;
         let mut data = Self::empty(Origin::default());
         let mut single = 0;
         for (trajectory, (states, parameters)) in orbits.into_iter().enumerate() {
@@ -74,7 +75,7 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
             let parameters = &data.parameters[first..];
             if parameters.len() < steps {
                 let found = parameters.len();
-                return Err(DataError::Unequal { inputs: steps, what: "sets of parameters", found });
+                return Err(TrainError::Unequal { inputs: steps, what: "sets of parameters", found }.into());
             }
             if let Some(step) = parameters.iter().position(|mu| !mu.iter().all(|x| x.is_finite())) {
                 return Err(broken(step, "parameter"));
@@ -83,7 +84,7 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
             data.close();
         }
         data.origin.note_losses(single);
-        data.or(DataError::Empty)
+        data.or(DataError::NoSteps)
     }
 
     /// Declares that parameter `index` is the time step, so that [`stride`](Self::stride) adds it up.
@@ -134,8 +135,13 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
     }
 
     /// Every step as a pair, in order. The states' memory becomes the inputs'.
-    pub fn into_pairs(mut self) -> Pairs<T, N, K> {
-        let mut targets = Vec::with_capacity(self.steps());
+    pub fn into_pairs(self) -> Pairs<T, N, K> {
+        let targets = Vec::with_capacity(self.steps());
+        self.into_pairs_with(targets)
+    }
+
+    /// `targets` is empty, and has the room.
+    pub(super) fn into_pairs_with(mut self, mut targets: Vec<State<T, N>>) -> Pairs<T, N, K> {
         self.iter().for_each(|orbit| targets.extend_from_slice(&orbit.states[1..]));
         let (mut ends, mut count) = (self.ends.iter().peekable(), 0);
         self.states.retain(|_| {

@@ -3,7 +3,7 @@
 use std::ops::{Bound, RangeBounds};
 
 use crate::data::{DataError, Origin};
-use crate::{Real, State};
+use crate::{Real, Samples, State};
 
 /// Samples of a map: states, their images, and for a family the K parameters of each.
 ///
@@ -57,24 +57,7 @@ impl<T: Real, const N: usize, const K: usize> Pairs<T, N, K> {
         if K == 0 && parameters.is_empty() {
             parameters.resize(inputs.len(), [T::zero(); K]);
         }
-        for (what, found) in [("targets", targets.len()), ("sets of parameters", parameters.len())] {
-            if found != inputs.len() {
-                return Err(DataError::Unequal { inputs: inputs.len(), what, found });
-            }
-        }
-        if inputs.is_empty() {
-            return Err(DataError::Empty);
-        }
-        for sample in 0..inputs.len() {
-            let parts = [
-                ("input", inputs[sample].is_finite()),
-                ("target", targets[sample].is_finite()),
-                ("parameter", parameters[sample].iter().all(|x| x.is_finite())),
-            ];
-            if let Some(&(what, _)) = parts.iter().find(|(_, finite)| !finite) {
-                return Err(DataError::NotFinite { sample, what });
-            }
-        }
+        Samples::with_parameters(&inputs, &targets, &parameters)?;
         Ok(Self { inputs, targets, parameters, origin: Origin::default() })
     }
 

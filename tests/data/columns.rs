@@ -84,6 +84,7 @@ fn an_unclear_pairing_is_asked_for() {
     for (header, cause) in cases {
         refused(pairs::<1>(&Reader::new(), header), &[cause, "Reader::columns"]);
     }
+    refused(read::<1>("# theta vs omega\n0 1 2\n1 3 4\n"), &["its 3 columns have no names"]);
     refused(read::<2>("1 2 3 4\n5 6 7 8\n"), &["its 4 columns have no names", "Reader::columns"]);
 }
 

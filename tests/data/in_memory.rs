@@ -17,7 +17,7 @@ fn positions<const K: usize>(data: &Trajectories<f64, 1, K>) -> Vec<Vec<i32>> {
 #[test]
 fn empty_unequal_or_non_finite_pairs_are_refused() {
     let good = states(0..3);
-    refused(Pairs::new(&good[..0], &good[..0]), &["empty"]);
+    refused(Pairs::new(&good[..0], &good[..0]), &["no samples"]);
     refused(Pairs::new(&good, &good[..2]), &["3 inputs but 2 targets"]);
     refused(Pairs::new(&states([0.0, 1.0, f64::NAN]), &good), &["input of sample 2"]);
     refused(Pairs::new(&good, &states([0.0, f64::INFINITY, 1.0])), &["target of sample 1"]);

@@ -156,6 +156,12 @@ fn an_angle_that_wraps_must_be_declared() {
     assert!(read_with::<1, 0>(&Reader::new().continuous(["theta"]), &fast).is_ok());
     refused(read_with::<1, 0>(&Reader::new().angles(["omega"]), &fast), &["only a position"]);
 
+    let degrees = "theta [deg],omega\n10,1\n20,1\n";
+    refused(
+        read_with::<1, 0>(&Reader::new().angles([0]), degrees),
+        &["column 1 (theta [deg])", "in degrees"],
+    );
+
     for amplitude in [1.0, 2.5, 2.9, 3.5, 100.0, 150.0] {
         for tune in [0.01, 0.21, 0.31, 0.47, 0.499] {
             let swings = read::<1>(file(&|i| amplitude * (TAU * tune * i).cos()));

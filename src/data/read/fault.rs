@@ -32,6 +32,11 @@ impl Fault {
         Self { column: Some(column), ..self }
     }
 
+    /// Adds a sentence.
+    pub fn adding(self, cure: &str) -> Self {
+        Self { cause: format!("{}. {cure}", self.cause), ..self }
+    }
+
     pub fn into_error(self, source: &str, names: &[String]) -> DataError {
         let mut place = source.to_owned();
         let _ = match self.place {

@@ -9,6 +9,8 @@ use super::plan::{Parameter, Plan, Timing};
 use super::rows::{Label, Rows};
 use super::store::{Stores, push};
 
+const DATES: &str = "Convert dates to seconds, or leave them out with `Reader::ignore` or `--ignore`";
+
 /// What was read besides the states and parameters.
 #[derive(Default)]
 pub(super) struct Loaded {
@@ -157,7 +159,10 @@ pub(super) fn load(
         stores.parameters.push(&parameters)?;
         match plan.timing {
             Some(Timing::Ends(start, end)) => push(&mut loaded.times, number(end)? - number(start)?)?,
-            Some(timing) => push(&mut loaded.times, number(timing.column())?)?,
+            Some(timing) => {
+                let time = number(timing.column()).map_err(|fault| fault.adding(DATES))?;
+                push(&mut loaded.times, time)?;
+            }
             None => {}
         }
         if let Some(id) = rows.trajectory() {

@@ -3,7 +3,7 @@
 #[rustfmt::skip]
 const UNITS: &[&str] = &[
     "m", "mm", "cm", "km", "um", "µm", "μm", "nm", "au", "pc", "kpc", "angstrom", "bohr", "rad", "mrad", "urad",
-    "µrad", "μrad", "deg", "s", "sec", "seconds", "ms", "us", "ns", "ps", "fs", "min", "day", "days", "yr", "myr", "per",
+    "µrad", "μrad", "deg", "degrees", "s", "sec", "seconds", "ms", "us", "ns", "ps", "fs", "min", "day", "days", "yr", "myr", "per",
     "mps", "kms", "rads", "kg", "kgm", "ev", "kev", "mev", "gev", "c", "si", "tdb", "utc",
 ];
 const AFTER: &[&str] = &["next", "out", "output", "new", "final", "end", "after", "target", "image", "f"];
@@ -11,8 +11,12 @@ const BEFORE: &[&str] = &["prev", "in", "input", "old", "initial", "init", "star
 const POSITIONS: &[&str] = &["q", "x", "y", "z", "theta", "phi", "psi", "zeta"];
 /// Positions only beside their momentum, as MAD-X's `t` is beside `pt`.
 const OTHER_POSITIONS: &[&str] = &["tau", "sigma", "rho", "alpha", "beta", "th"];
-const TIMES: &[&str] = &["t", "time", "jd", "mjd", "epoch", "timestamp", "elapsed", "elapsedtime", "seconds"];
-const COUNTERS: &[&str] = &["turn", "turns", "atturn", "step", "iteration", "iter", "frame"];
+#[rustfmt::skip]
+const TIMES: &[&str] = &[
+    "t", "time", "times", "tau", "jd", "mjd", "epoch", "timestamp", "elapsed", "elapsedtime", "sec", "seconds",
+    "day", "days", "year", "years", "zeit", "temps", "tempo", "tiempo",
+];
+const COUNTERS: &[&str] = &["turn", "turns", "atturn", "step", "steps", "iteration", "iter", "frame"];
 #[rustfmt::skip]
 const IDS: &[&str] = &[
     "id", "pid", "particle", "particleid", "traj", "trajid", "trajectory", "trajectoryid", "orbit", "orbitid",
@@ -219,6 +223,17 @@ pub(super) fn is_step(raw: &str) -> bool {
 pub(super) fn is_known(raw: &str) -> bool {
     let key = Name::new(raw).key;
     is_position(&key) || !positions_of(&key).is_empty() || clock(&key, 1).is_some() || is_id(&key)
+}
+
+/// Whether a word shows that a line is a sentence, as `theta vs omega` is.
+pub(super) fn is_prose(word: &str) -> bool {
+    ["and", "against", "for", "of", "over", "the", "then", "versus", "vs", "vs.", "with"].contains(&word)
+}
+
+pub(super) fn is_in_degrees(raw: &str) -> bool {
+    let raw = raw.to_lowercase();
+    raw.contains('°')
+        || raw.split(|c: char| !c.is_alphabetic()).any(|word| ["deg", "degrees"].contains(&word))
 }
 
 /// Whether the cells under the header are units, such as `[m]` and `rad/s`, or only dashes.

@@ -347,6 +347,12 @@ fn angle_planes(reader: &Reader, columns: &Columns, state: &[usize]) -> Result<V
         };
         planes.push(plane);
     }
+    if let Some(column) =
+        planes.iter().map(|&plane| positions[plane]).find(|&c| names::is_in_degrees(&columns.raw[c]))
+    {
+        return Err(Fault::new("an angle has period 2π, but this one is in degrees: convert it to radians")
+            .column(column));
+    }
     planes.sort_unstable();
     planes.dedup();
     Ok(planes)

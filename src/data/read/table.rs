@@ -78,11 +78,15 @@ impl<'a> Table<'a> {
     pub fn pairs<T: Real, const N: usize, const K: usize>(self) -> Result<Pairs<T, N, K>, DataError> {
         let (mut states, mut targets, mut parameters) = (Vec::new(), Vec::new(), Vec::new());
         let stores = Stores { states: &mut states, targets: &mut targets, parameters: &mut parameters };
+        let name = self.name.clone();
         let (ends, origin) = self.read(Wanted { kind: Kind::Pairs, n: N, k: K }, stores)?;
         if ends.is_empty() {
             Ok(Pairs::from_vecs(states, targets, parameters)?.with_origin(origin))
         } else {
-            Ok(Trajectories::from_parts(states, parameters, ends, origin).into_pairs())
+            targets
+                .try_reserve_exact(parameters.len())
+                .map_err(|error| Fault::from(error).into_error(&name, &[]))?;
+            Ok(Trajectories::from_parts(states, parameters, ends, origin).into_pairs_with(targets))
         }
     }
 
@@ -127,10 +131,13 @@ impl<'a> Table<'a> {
         let halves = |state: &[usize]| {
             format!("q = ({}) and p = ({})", plan.list(&state[..n]), plan.list(&state[n..]))
         };
+        let file = Path::new(&self.name)
+            .file_name()
+            .map_or(self.name.as_str().into(), |name| name.to_string_lossy());
         let mut notes = vec![match outcome.ends.len() {
-            0 => format!("{} has {rows} rows, read as pairs.", self.name),
-            1 => format!("{} has {rows} rows, read as one trajectory.", self.name),
-            count => format!("{} has {rows} rows, read as {count} trajectories.", self.name),
+            0 => format!("{file} has {rows} rows, read as pairs."),
+            1 => format!("{file} has {rows} rows, read as one trajectory."),
+            count => format!("{file} has {rows} rows, read as {count} trajectories."),
         }];
         notes.push(format!("The state is {}.", halves(&plan.state)));
         notes.extend(plan.target.as_ref().map(|target| format!("Its image is {}.", halves(target))));

@@ -102,7 +102,10 @@ pub(super) fn judge(
     family: bool,
     declared: Option<f64>,
 ) -> Result<Option<f64>, (usize, String)> {
-    let ignore = || option("ignore", &[name]);
+    let ignore = || match name {
+        "" => "`Reader::ignore([0])` or `--ignore 0`".into(),
+        _ => option("ignore", &[name]),
+    };
     let (mut count, mut total) = (0.0, 0.0);
     for row in steps.rows() {
         let h = steps.from(row);
@@ -115,7 +118,7 @@ pub(super) fn judge(
                  trajectories apart with `Reader::id` or `--id`; if this column is no time, leave it out with {}",
                 steps.times[row],
                 steps.times[row + 1],
-                if name.is_empty() { "`Reader::ignore([0])` or `--ignore 0`".into() } else { ignore() }
+                ignore()
             );
             return Err((row + 1, cause));
         }
@@ -138,9 +141,11 @@ pub(super) fn judge(
     }
     let cause = format!(
         "this step takes {} where others take {}, and one map cannot take both: remove the gap, give what follows it \
-         a trajectory id of its own, or fit a family with a step h, read with `Reader::parameters([\"h\"])`",
+         a trajectory id of its own, or fit a family with a step h, read with `Reader::parameters([\"h\"])`. \
+         If every row is one step of the map whatever this column says, leave it out with {}",
         brief(steps.from(row)),
-        brief(steps.median())
+        brief(steps.median()),
+        ignore()
     );
     Err((steps.culprit(row), cause))
 }

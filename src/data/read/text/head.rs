@@ -10,6 +10,8 @@ use crate::data::read::names;
 
 /// The most lines, and bytes, that may come before the first row.
 const MAX_HEAD: (usize, usize) = (100_000, 16 << 20);
+/// The header is at most this many lines above the first row.
+const HEADER_REACH: usize = 1000;
 /// So many rows of numbers in a row show the format.
 const SAMPLE: usize = 32;
 
@@ -67,7 +69,8 @@ pub(super) fn read(lines: &mut Lines) -> Result<Head, Fault> {
     let typical = |line| cut(line).is_some_and(|cut| (cut.cells, cut.numbers) == (row.cells, row.numbers));
     let mut first = head.iter().position(typical).expect("the typical row is one of these lines");
 
-    let candidates = (0..first).filter_map(|line| candidate(&head, line, row));
+    let candidates =
+        (first.saturating_sub(HEADER_REACH)..first).filter_map(|line| candidate(&head, line, row));
     let header = candidates.max_by_key(|c| (c.known >= 2, c.fits, !c.commented, c.known, c.line));
     // A broken first row must be refused as a row, not skipped as a title.
     first = match &header {
@@ -155,6 +158,9 @@ fn candidate(head: &[Vec<u8>], line: usize, row: Cut) -> Option<Candidate> {
         }
         names.truncate(names.iter().rposition(|name| !name.is_empty())? + 1);
         if names.len() < 2 || names.iter().any(|name| number::parse(name.as_bytes()).is_some()) {
+            return None;
+        }
+        if separator == Separator::Spaces && names.iter().any(|name| names::is_prose(name)) {
             return None;
         }
         let fits = (row.filled..=row.cells).contains(&names.len());
