@@ -17,7 +17,7 @@ pub struct Kepler<T, const N: usize> {
 }
 const _: () = {
     use symplecto::__private as rt;
-    use rt::Lane as _;
+    use rt::{Lane as _, Outlined as _};
     #[diagnostic::on_unimplemented(
         message = "the formula `V` needs N = 2",
         label = "N differs here"

@@ -52,7 +52,7 @@ pub mod emit {
     pub use crate::blocks::{Damp, Direction, Ellipses, PShear, QShear, Rate, Ridge, Rotation, Stretch};
     pub use crate::flat::Flat;
     pub use crate::layout::{Field, Group, Layout, Tensor};
-    pub use crate::maths::{Lane, Sigmoid, Sin, Softplus, Tanh};
+    pub use crate::maths::{Lane, Outlined, Sigmoid, Sin, Softplus, Tanh};
     pub use crate::potentials::{
         ClosedForm, Constants, Formula, Layer, Mlp, Output, Poly, Potential, Quad, Sum,
     };

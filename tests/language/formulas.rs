@@ -73,3 +73,19 @@ fn pullbacks_match_finite_differences() {
         assert!((dz[i] - in_state).abs() < 1e-8 && (gradient.params()[i] - in_constant).abs() < 1e-8, "{i}");
     }
 }
+
+#[test]
+fn a_long_formula_gives_the_same_numbers_through_calls() {
+    let net = symplectonet!(<f64, 1> pSh(V) where V: each(|x|
+        sin(x) + sin(2 * x) + sin(3 * x) + sin(4 * x) + cos(5 * x) + cos(6 * x) + cos(7 * x) + cos(8 * x)
+            + exp(x) + exp(2 * x) + exp(3 * x) + exp(4 * x) + tanh(5 * x) + tanh(6 * x) + tanh(7 * x) + tanh(8 * x)
+            + x * ln(x)));
+    let plain = |x: f64| {
+        let term = |k: f64| (k * x).sin() + (k * x).exp() + ((k + 4.0) * x).cos() + ((k + 4.0) * x).tanh();
+        [1.0, 2.0, 3.0, 4.0].map(term).iter().sum::<f64>() + x * x.ln()
+    };
+    let mut states = [State::new([0.3], [0.0]); 40];
+    net.advance(&mut states, 1);
+    assert!((net.v().value([0.3]) - plain(0.3)).abs() < 1e-13);
+    assert!((states[0].p.x - slope(|h| plain(0.3 + h))).abs() < 1e-9);
+}

@@ -65,3 +65,28 @@ fn copies_act_from_zero_up_inside_parts_and_their_inverses() {
     assert_close(net.forward(start()), net.c().inverse(reversed));
     assert_close(net.inverse(net.forward(start())), start());
 }
+
+#[test]
+fn a_long_walk_keeps_its_order() {
+    let net =
+        symplectonet!(<f64, 2> Rev(Rev(Rev(A o qSh(0.3 * V)))) where A = pSh(0.2 * V), V: each(|x| x^3 / 3));
+    fn reversed(
+        net: &impl SymplecticMap<f64, 2>,
+        depth: u32,
+        inverse: bool,
+        z: State<f64, 2>,
+    ) -> State<f64, 2> {
+        let drift = |z: State<f64, 2>, by: f64| State::new(z.q + z.p.map(|p| by * p * p), z.p);
+        let flip = |z: State<f64, 2>| State::new(z.q, -z.p);
+        let inner = |inverse, z| reversed(net, depth - 1, inverse, z);
+        match (depth, inverse) {
+            (0, false) => net.forward(drift(z, 0.3)),
+            (0, true) => drift(net.inverse(z), -0.3),
+            (_, false) => flip(inner(true, flip(inner(false, z)))),
+            (_, true) => inner(true, flip(inner(false, flip(z)))),
+        }
+    }
+    let z = start() * 0.3;
+    assert_close(net.forward(z), reversed(&net.a(), 3, false, z));
+    assert_close(net.inverse(z), reversed(&net.a(), 3, true, z));
+}

@@ -13,6 +13,14 @@ use crate::symbolic::{Constants, Factor, Leaf, Op, Program};
 /// An expression of more operations than this is bound to a name, to stay readable and shallow.
 const INLINED_OPERATIONS: usize = 6;
 
+/// A program with more elementary functions than this calls them. Inlining hundreds stalls the compiler.
+const INLINED_FUNCTIONS: usize = 16;
+
+fn outlines_functions(program: &Program) -> bool {
+    let is_elementary = |op: &&Op| matches!(op, Op::Call(function, _) if *function != Function::Sqrt);
+    program.ops.iter().filter(is_elementary).count() > INLINED_FUNCTIONS
+}
+
 pub fn size(size: &Size) -> TokenStream {
     match size {
         Size::Literal(n) => whole_number(*n),
@@ -133,6 +141,7 @@ struct Writer<'a> {
     products: Vec<Option<(Code, Code)>>,
     statements: TokenStream,
     bound: usize,
+    outlined: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -151,7 +160,9 @@ impl<'a> Writer<'a> {
             .chain(program.outputs.iter().copied())
             .for_each(|i| uses[i] += 1);
         let (codes, products, statements) = (Vec::new(), Vec::new(), TokenStream::new());
-        let mut writer = Self { program, anchor, namer, uses, codes, products, statements, bound: 0 };
+        let outlined = outlines_functions(program);
+        let mut writer =
+            Self { program, anchor, namer, uses, codes, products, statements, bound: 0, outlined };
         for (index, &op) in program.ops.iter().enumerate() {
             let code = match op {
                 Op::Leaf(Leaf::Constant(i)) => {
@@ -207,7 +218,10 @@ impl<'a> Writer<'a> {
             // A constant exponent may be whole, and then the base may be negative.
             Op::Pow(a, b) if self.codes[b].plain => self.lanes(a).method("power", &[self.codes[b].clone()]),
             Op::Pow(a, b) => self.lanes(a).method("powf", &[self.lanes(b)]),
-            Op::Call(function, a) => self.lanes(a).method(Function::spelling(function), &[]),
+            Op::Call(function, a) if self.outlined && function != Function::Sqrt => {
+                self.lanes(a).method(&format!("outlined_{}", function.spelling()), &[])
+            }
+            Op::Call(function, a) => self.lanes(a).method(function.spelling(), &[]),
         }
     }
 

@@ -101,8 +101,9 @@ impl<'a> Emitter<'a> {
         let (limits, planes, layout) = (self.limits(), self.planes(), self.layout());
         let (walks, closed_forms, accessors) = (self.walks(), self.closed_forms(), self.accessors());
         let harmonics = self.harmonics();
-        let methods = (!self.plan.parameters.is_empty() || !self.plan.constants.is_empty())
-            .then(|| quote!(use #rt::Lane as _;));
+        let has_arithmetic =
+            !self.plan.parameters.is_empty() || !self.plan.constants.is_empty() || !closed_forms.is_empty();
+        let methods = has_arithmetic.then(|| quote!(use #rt::{Lane as _, Outlined as _};));
         let map = self.plan.parameters.is_empty().then(|| quote!(#rt::symplectic_map!(#net<#t, #n> #bound);));
         Ok(quote! {
             #(#attributes)*

@@ -10,6 +10,8 @@ use crate::symbolic::Leaf;
 
 /// A shared part of more blocks than this is a function of its own, so that code grows linearly.
 const INLINED_BLOCKS: usize = 8;
+/// A longer list is cut into functions, because optimising one function takes more than linear time.
+const STATEMENTS: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Order {
@@ -81,7 +83,7 @@ impl Emitter<'_> {
             let (name, mut body) =
                 (function(part, order), self.body(&part.steps, Context { order, depth, signed: true }));
             if outlined {
-                body = quote!(pass.outline(#[inline(always)] |pass| { #body }););
+                body = outline(&body);
             }
             quote! {
                 #[inline(always)]
@@ -103,8 +105,14 @@ impl Emitter<'_> {
     }
 
     fn steps(&self, steps: &[Step], context: Context) -> TokenStream {
-        let statements = steps.iter().map(|step| self.step(step, context));
-        if context.order == Order::FirstToLast { statements.collect() } else { statements.rev().collect() }
+        let mut statements: Vec<_> = steps.iter().map(|step| self.step(step, context)).collect();
+        if context.order == Order::LastToFirst {
+            statements.reverse();
+        }
+        if statements.len() <= STATEMENTS {
+            return quote!(#(#statements)*);
+        }
+        statements.chunks(STATEMENTS).map(|chunk| outline(&quote!(#(#chunk)*))).collect()
     }
 
     fn step(&self, step: &Step, context: Context) -> TokenStream {
@@ -136,6 +144,10 @@ impl Emitter<'_> {
             }
         }
     }
+}
+
+fn outline(statements: &TokenStream) -> TokenStream {
+    quote!(pass.outline(#[inline(always)] |pass| { #statements });)
 }
 
 fn function(part: &Part, order: Order) -> proc_macro2::Ident {

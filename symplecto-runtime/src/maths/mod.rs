@@ -3,6 +3,7 @@
 mod activation;
 mod elementary;
 mod lane;
+mod outlined;
 mod pair;
 mod real;
 mod scalar;
@@ -10,6 +11,7 @@ mod wide;
 
 pub use activation::{Activation, Sigmoid, Sin, Softplus, Tanh};
 pub use lane::{Lane, Vector};
+pub use outlined::Outlined;
 pub use pair::Pair;
 pub use real::Real;
 pub use scalar::Scalar;
