@@ -54,9 +54,9 @@ impl Domain {
         Pairs::collect((0..PAIRS).map(|_| self.at(rng.random(), rng.random())).map(|z| (z, polar(z))))
     }
 
-    /// The image of a square grid under a map.
+    /// The image under a map of a grid that keeps 2% inside the rim, beyond which there are no data.
     fn grid(&self, map: impl Fn(Point) -> Point) -> Series {
-        let fractions = |count: u16| (0..=count).map(move |i| f32::from(i) / f32::from(count));
+        let fractions = |count: u16| (0..=count).map(move |i| 0.02 + 0.96 * f32::from(i) / f32::from(count));
         let image = |u, v| {
             let w = map(self.at(u, v));
             (f64::from(w.q[0]), f64::from(w.p[0]))

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use symplecto::State;
+use symplecto::prelude::*;
 
 /// (x, y) in metres and (px, py) in radians, against the design orbit.
 pub type Particle = State<f64, 2>;
@@ -11,29 +11,65 @@ const CELLS: usize = 4;
 /// From one quadrupole to the next, in metres.
 const HALF_CELL: f64 = 5.0;
 /// The integrated strengths of a cell's focusing and defocusing quadrupole, in 1/m.
-const QUADRUPOLES: [f64; 2] = [0.3405, -0.3185];
+const QUADRUPOLES: [f64; 2] = [0.340, -0.318];
 /// Those of the sextupoles beside them, in 1/m². They correct a part of the natural chromaticity.
 const SEXTUPOLES: [f64; 2] = [0.025, -0.045];
-/// The last cell's focusing sextupole is this many times as strong, as if for a resonant extraction.
-const EXTRACTION: f64 = 60.0;
+/// More strength in the sextupole at the end of each cell. It limits the dynamic aperture, and adds up to no
+/// chromaticity.
+const HARMONIC_SEXTUPOLES: [f64; CELLS] = [2.0, 0.0, -2.0, 0.0];
 
-/// One turn at the relative momentum offset `delta`, from the middle of a focusing quadrupole.
-pub fn turn(z: Particle, delta: f64) -> Particle {
-    let ([mut x, mut y], [mut px, mut py]): ([f64; 2], [f64; 2]) = (z.q.into(), z.p.into());
-    let bend = TAU / (2 * CELLS) as f64;
-    for half in 0..2 * CELLS {
+/// One turn at the relative momentum offset δ, from the middle of a focusing quadrupole.
+pub struct Ring {
+    pub delta: f64,
+}
+
+/// A thin element.
+enum Element {
+    Drift(f64),
+    /// It bends by this angle, and a faster particle less.
+    Dipole(f64),
+    Quadrupole(f64),
+    Sextupole(f64),
+}
+
+fn elements() -> impl DoubleEndedIterator<Item = Element> {
+    use Element::{Dipole, Drift, Quadrupole, Sextupole};
+    (0..2 * CELLS).flat_map(|half| {
         let (here, next) = (half % 2, (half + 1) % 2);
-        px -= QUADRUPOLES[here] / 2.0 * x;
-        py += QUADRUPOLES[here] / 2.0 * y;
-        // Two drifts, with a thin dipole between them that bends a faster particle less.
-        let drift = HALF_CELL / 2.0 / (1.0 + delta);
-        (x, y) = (x + drift * px, y + drift * py);
-        px += bend * delta;
-        (x, y) = (x + drift * px, y + drift * py);
+        [
+            Quadrupole(QUADRUPOLES[here] / 2.0),
+            Drift(HALF_CELL / 2.0),
+            Dipole(TAU / (2 * CELLS) as f64),
+            Drift(HALF_CELL / 2.0),
+            Sextupole(SEXTUPOLES[next] + if next == 0 { HARMONIC_SEXTUPOLES[half / 2] } else { 0.0 }),
+            Quadrupole(QUADRUPOLES[next] / 2.0),
+        ]
+    })
+}
 
-        let sextupole = SEXTUPOLES[next] * if half == 2 * CELLS - 3 { EXTRACTION } else { 1.0 };
-        px -= QUADRUPOLES[next] / 2.0 * x + sextupole / 2.0 * (x * x - y * y);
-        py += QUADRUPOLES[next] / 2.0 * y + sextupole * x * y;
+impl Ring {
+    /// Passes an element forwards for `sign` = 1, and backwards for −1.
+    fn pass(&self, mut z: Particle, element: Element, sign: f64) -> Particle {
+        let [x, y] = z.q.into();
+        let kick = match element {
+            Element::Drift(length) => {
+                z.q += z.p * (sign * length / (1.0 + self.delta));
+                return z;
+            }
+            Element::Dipole(angle) => [angle * self.delta, 0.0],
+            Element::Quadrupole(k) => [-k * x, k * y],
+            Element::Sextupole(k) => [-k / 2.0 * (x * x - y * y), k * x * y],
+        };
+        z + State::new([0.0; 2], kick) * sign
     }
-    State::new([x, y], [px, py])
+}
+
+impl SymplecticMap<f64, 2> for Ring {
+    fn forward(&self, z: Particle) -> Particle {
+        elements().fold(z, |z, element| self.pass(z, element, 1.0))
+    }
+
+    fn inverse(&self, z: Particle) -> Particle {
+        elements().rfold(z, |z, element| self.pass(z, element, -1.0))
+    }
 }

@@ -1,8 +1,5 @@
 //! Where a number lies on an axis, and the axis's ticks.
 
-use plotters::coord::ranged1d::Ranged;
-use plotters::coord::types::RangedCoordf64;
-
 use super::AxisSettings;
 
 /// Larger numbers count as infinite, so that no span overflows.
@@ -81,16 +78,15 @@ impl Axis {
 fn linear_ticks(low: f64, high: f64, fraction: impl Fn(f64) -> f64) -> (Vec<(f64, String)>, String) {
     let decade = 10_f64.powf((high - low).log10().floor());
     let offset = if low.abs() > 1e4 * decade { (low / decade / 10.0).round() * decade * 10.0 } else { 0.0 };
-    let values = RangedCoordf64::from((low - offset) / decade..(high - offset) / decade).key_points(7_usize);
+    let step = [0.2, 0.5, 1.0].into_iter().find(|step| (high - low) / decade / step <= 7.0).unwrap_or(2.0);
+    let [first, last] = [low, high].map(|end| (end - offset) / decade / step);
+    let values = ((first - 1e-9).ceil() as i64..=(last + 1e-9).floor() as i64).map(|k| k as f64 * step);
     let magnitude = (low - offset).abs().max((high - offset).abs()).log10().floor() as i32;
     let exponent = if (-2..5).contains(&magnitude) { 0 } else { magnitude };
     let unit = decade / 10_f64.powi(exponent);
-    let step = if let [a, b, ..] = values[..] { b - a } else { 0.1 };
+
     let decimals = (-(step * unit).log10() - 1e-6).ceil().max(0.0) as usize;
-    let label = |value: f64| {
-        let value = if value.abs() < 1e-6 * step { 0.0 } else { value * unit };
-        format!("{value:.decimals$}").replace('-', "−")
-    };
+    let label = |value: f64| format!("{:.decimals$}", value * unit).replace('-', "−");
     let mut note = if exponent == 0 { String::new() } else { format!("×{}", power_of_ten(exponent)) };
     if offset != 0.0 {
         let digits = ((offset / decade).abs().log10() as usize).saturating_sub(1);
@@ -101,7 +97,7 @@ fn linear_ticks(low: f64, high: f64, fraction: impl Fn(f64) -> f64) -> (Vec<(f64
             format!(" {rounded:+e}")
         };
     }
-    let ticks = values.iter().map(|&value| (fraction(offset + value * decade), label(value))).collect();
+    let ticks = values.map(|value| (fraction(offset + value * decade), label(value))).collect();
     (ticks, note.trim().to_owned())
 }
 

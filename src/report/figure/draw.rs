@@ -29,11 +29,12 @@ pub(super) fn svg(figure: &Figure) -> String {
     let rows = figure.plots.len().div_ceil(figure.columns).max(1);
     let (width, height) = (PANEL.0 * figure.columns as f64, PANEL.1 * rows as f64);
     let size = ((width * FINE) as u32, (height * FINE) as u32);
+    let labelled = figure.plots.iter().flat_map(|plot| &plot.series).any(|series| !series.label.is_empty());
     let mut svg = String::new();
     let draw = |root: DrawingArea<SVGBackend, Shift>| {
         root.fill(&WHITE)?;
         let panels = root.split_evenly((rows, figure.columns));
-        panels.into_iter().zip(&figure.plots).try_for_each(|(area, plot)| Canvas(area).plot(plot))
+        panels.into_iter().zip(&figure.plots).try_for_each(|(area, plot)| Canvas(area).plot(plot, labelled))
     };
     draw(SVGBackend::with_string(&mut svg, size).into_drawing_area())
         .expect("drawing to a string does no I/O");
@@ -87,14 +88,20 @@ impl Frame {
 struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
 
 impl Canvas<'_> {
-    fn plot(&self, plot: &Plot) -> Drawn {
+    /// If any plot of the figure is `labelled`, all leave room for a row of labels, so that frames line up.
+    fn plot(&self, plot: &Plot, labelled: bool) -> Drawn {
         let colour = |index: usize| rgb(plot.series[index].colour.unwrap_or(Colour::nth(index)));
         let has_bar = plot.series.iter().any(|series| matches!(series.mark, Mark::Shades(_)));
-        let mut frame = Frame { left: 72.0, right: PANEL.0 - 20.0, top: 38.0, bottom: PANEL.1 - 50.0 };
+        let mut frame = Frame {
+            left: 72.0,
+            right: PANEL.0 - 20.0,
+            top: if labelled { 54.0 } else { 38.0 },
+            bottom: PANEL.1 - 50.0,
+        };
         self.text(&plot.title, 15.0, (frame.left, 19.0), HPos::Left, frame.right - frame.left)?;
         self.legend(plot, &mut frame, colour)?;
         if has_bar {
-            frame.right -= 66.0;
+            frame.right -= 50.0;
         }
 
         let points = || plot.series.iter().flat_map(|series| &series.points);
@@ -124,11 +131,11 @@ impl Canvas<'_> {
 
     /// Rows of entries above the frame, where they hide no data. The frame makes room.
     fn legend(&self, plot: &Plot, frame: &mut Frame, colour: impl Fn(usize) -> RGBColor) -> Drawn {
-        let mut x = f64::INFINITY;
+        let mut x = frame.left;
         let listed = |series: &Series| !series.label.is_empty() && !matches!(series.mark, Mark::Shades(_));
         for (index, series) in plot.series.iter().enumerate().filter(|entry| listed(entry.1)).take(12) {
             let width = 24.0 + 12.0 * CHARACTER * series.label.chars().count() as f64;
-            if x + width > frame.right {
+            if x > frame.left && x + width > frame.right {
                 (x, frame.top) = (frame.left, frame.top + 16.0);
             }
             let y = frame.top - 14.0;
@@ -179,7 +186,7 @@ impl Canvas<'_> {
         for (fraction, label) in ticks {
             self.text(&label, 12.0, bar.at((1.4, fraction)), HPos::Left, PANEL.0)?;
         }
-        self.upright_text(&noted(&series.label, &note), (PANEL.0 - 11.0, bar.at((0.0, 0.5)).1))
+        self.text(&noted(&series.label, &note), 12.0, (PANEL.0 - 20.0, bar.top - 14.0), HPos::Right, 380.0)
     }
 
     /// Of dots that would hide each other, only the top one is drawn.

@@ -60,7 +60,12 @@ fn banner(verdict: &Verdict) -> String {
         Conclusion::NotSymplectic => ("bad", "not symplectic"),
         Conclusion::CannotTell => ("open", "cannot tell"),
     };
-    let details = each("p", verdict.to_string().lines().skip(1));
+    let typeset = |word: &str| match word.parse() {
+        Ok(number) if word.contains('e') => scientific(number),
+        _ => word.replace('`', ""),
+    };
+    let typeset = |line: &str| line.split(' ').map(typeset).collect::<Vec<_>>().join(" ");
+    let details = each("p", verdict.to_string().lines().skip(1).map(typeset));
     format!(
         "<section class=\"verdict {class}\">\n<strong>Verdict on the data: {heading}</strong>\n{details}</section>\n"
     )

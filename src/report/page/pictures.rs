@@ -49,11 +49,11 @@ pub(super) fn sections(subject: &Subject) -> Vec<Section> {
 type Part = (Option<Figure>, String);
 
 fn loss(subject: &Subject) -> Option<Part> {
-    let plot = Plot::new("Mean squared error of one step").y("mean squared error").log_y();
+    let plot = |title: &str| Plot::new(title).y("mean squared error of one step").log_y();
     let Some(fit) = subject.fit else {
         let curve =
             Series::line(subject.losses.iter().enumerate().map(|(epoch, &loss)| (epoch as f64, loss)));
-        let figure = Figure::new([plot.x("epoch").with(curve)]);
+        let figure = Figure::new([plot("By epoch").x("epoch").with(curve)]);
         return (!subject.losses.is_empty())
             .then(|| (Some(figure), "The training error, in the data's units.".into()));
     };
@@ -66,8 +66,8 @@ fn loss(subject: &Subject) -> Option<Part> {
             None => plot,
         }
     };
-    let by_iteration = curves(plot.clone().x("iteration"), |p| p.iteration as f64);
-    let by_time = curves(plot.x("time (s)").log_x(), |p| p.elapsed.as_secs_f64());
+    let by_iteration = curves(plot("By iteration").x("iteration"), |p| p.iteration as f64);
+    let by_time = curves(plot("By time").x("time (s)").log_x(), |p| p.elapsed.as_secs_f64());
     let (iterations, method, seconds) = (fit.iterations, fit.method, fit.elapsed.as_secs_f64());
     let caption = format!(
         "The best weights so far, in the data's units. The fit took {iterations} iterations of {method} in \
@@ -113,12 +113,17 @@ fn portraits(subject: &Subject, (set, rollouts): (&str, &[Rollout]), pairs: &[Pa
     let has_truth = !orbits[0].truth.is_empty();
     // Small steps read best as a line, and large ones as dots.
     let smooth = pace(subject, if has_truth { &orbits[0].truth } else { &orbits[0].learned }) < 0.25;
-    let length = if smooth { VERTICES } else { DOTS * 2 / 3 / planes } / orbits.len();
+    let length = if smooth { VERTICES / orbits.len() } else { usize::MAX - 1 };
     let draw = |plot: Plot, plane: usize, states: fn(&Rollout) -> &[Vec<f64>]| {
         orbits.iter().enumerate().fold(plot, |plot, (index, orbit)| {
             let states = &states(orbit)[..states(orbit).len().min(length + 1)];
-            let points = broken(subject, plane, states, |k| (states[k][plane], states[k][n + plane]));
-            let series = if smooth { Series::line(points).size(0.7) } else { Series::points(points) };
+            let point = |k: usize| (states[k][plane], states[k][n + plane]);
+            let series = match smooth {
+                true => Series::line(broken(subject, plane, states, point)).size(0.7),
+                false => {
+                    Series::points(evenly(states.len(), DOTS * 2 / 3 / planes / orbits.len()).map(point))
+                }
+            };
             plot.with(series.colour(Colour::nth(index)))
         })
     };
