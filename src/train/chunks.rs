@@ -9,12 +9,10 @@ use rayon::prelude::*;
 
 use crate::Real;
 
-/// A chunk ends by summing its gradient's lanes, which costs about as much as 20 samples.
-const SHORTEST: usize = 256;
-const MOST: usize = 64;
-
+/// A chunk ends by summing its gradient's lanes, which costs about as much as 20 samples. So chunks have
+/// at least 512, unless it takes shorter ones to make two. There are at most 64.
 fn chunk_len(samples: usize) -> usize {
-    samples.div_ceil(MOST).next_multiple_of(SHORTEST)
+    samples.div_ceil(64).next_multiple_of(512).min(samples.div_ceil(2).next_multiple_of(128))
 }
 
 fn range(chunk: usize, samples: usize) -> Range<usize> {

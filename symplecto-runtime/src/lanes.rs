@@ -1,26 +1,103 @@
 //! States into lanes and back.
 
+use core::ops::Range;
+
 use crate::State;
 use crate::blocks::Phase;
+use crate::engine::outline;
 use crate::flat;
 use crate::layout::has_bit;
-use crate::maths::{Lane, Scalar};
+use crate::maths::{Lane, Scalar, Vector, WIDEST};
 
-/// Puts `row(s)` in lane s, for `count` rows. Spare lanes repeat the last row, so that they meet no
+/// Which items of a slice go in the lanes. Spare lanes repeat the last item, so that they meet no
 /// singularity that the samples do not.
-#[inline(always)]
-pub fn gather<'a, L: Lane, const M: usize>(
-    lanes: &mut [L; M],
-    count: usize,
-    row: impl Fn(usize) -> &'a [L::Real; M],
-) {
-    if const { M > 0 } {
-        let numbers = flat::unpack_mut(lanes);
+#[derive(Clone, Copy)]
+pub struct Pick<'a> {
+    pub first: usize,
+    pub count: usize,
+    /// The indices that `first` and `count` select from, if not the slice's own.
+    pub order: Option<&'a [u32]>,
+}
+
+impl Pick<'_> {
+    pub const fn range(first: usize, count: usize) -> Self {
+        Self { first, count, order: None }
+    }
+
+    /// 1 in the lanes that have an item of their own, and 0 in the spare ones.
+    #[inline(always)]
+    pub fn used<L: Lane>(self, any: L) -> L {
+        let mut used = [any.constant(1.0)];
+        flat::unpack_mut(&mut used)[self.count..].fill(Scalar(L::Real::default()));
+        used[0]
+    }
+
+    /// Puts number `i` of `M` of each picked item in its lane of `lanes[i]`.
+    #[inline(always)]
+    fn gather<L: Lane, X, const M: usize>(self, items: &[X], row: impl Fn(&X) -> &[L::Real; M], lanes: &mut [L; M]) {
+        let (any, numbers) = (lanes[0].fold(), flat::unpack_mut(lanes));
+        if self.order.is_none() && self.count == L::WIDTH {
+            let items = &items[self.first..][..L::WIDTH];
+            let width = L::Vector::WIDTH;
+            if const { L::Vector::WIDTH > 1 && 2 * M > L::Vector::WIDTH } {
+                for (s, items) in (0..).step_by(width).zip(items.chunks_exact(width)) {
+                    for i in 0..M / width {
+                        transpose(any, items, &row, i * width..(i + 1) * width, &mut numbers[s..], L::WIDTH);
+                    }
+                    transpose(any, items, &row, M - M % width..M, &mut numbers[s..], L::WIDTH);
+                }
+                return;
+            }
+            for s in 0..L::WIDTH {
+                for i in 0..M {
+                    numbers[i * L::WIDTH + s] = Scalar(row(&items[s])[i]);
+                }
+            }
+            return;
+        }
         for s in 0..L::WIDTH {
-            let row = row(s.min(count - 1));
+            let place = self.first + s.min(self.count - 1);
+            let row = row(&items[self.order.map_or(place, |order| order[place] as usize)]);
             for i in 0..M {
                 numbers[i * L::WIDTH + s] = Scalar(row[i]);
             }
+        }
+    }
+
+    #[inline(always)]
+    pub fn parameters<L: Lane, const K: usize>(self, parameters: &[[L::Real; K]], lanes: &mut [L; K]) {
+        if const { K > 0 } {
+            outline!(lanes[0].fold(), self.gather(parameters, |row| row, lanes));
+        }
+    }
+
+    #[inline(always)]
+    pub fn states<L: Lane, const N: usize>(self, states: &[State<L::Real, N>], z: &mut Phase<L, N>) {
+        outline!(z.q[0].fold(), {
+            self.gather(states, |z| &z.q.data.0[0], &mut z.q);
+            self.gather(states, |z| &z.p.data.0[0], &mut z.p);
+        });
+    }
+}
+
+/// Puts number `i` of item `s` at `out[i * stride + s]`, for a vector's worth of items and at most as many numbers.
+#[inline(always)]
+fn transpose<W: Vector, X, const M: usize>(
+    any: W,
+    items: &[X],
+    row: impl Fn(&X) -> &[W::Real; M],
+    numbers: Range<usize>,
+    out: &mut [Scalar<W::Real>],
+    stride: usize,
+) {
+    let mut square = [any; WIDEST];
+    for s in 0..W::WIDTH {
+        square[s] = any.load(&row(&items[s])[numbers.clone()]);
+    }
+    W::transpose(&mut square);
+    for j in 0..W::WIDTH {
+        if j < numbers.len() {
+            out[(numbers.start + j) * stride..][..W::WIDTH].copy_from_slice(flat::unpack(&[square[j]]));
         }
     }
 }
@@ -31,11 +108,14 @@ impl<L: Lane, const N: usize> Phase<L, N> {
         Self { q: [x; N], p: [x; N] }
     }
 
-    /// See [`gather`].
+    /// `z` in every lane.
     #[inline(always)]
-    pub(crate) fn gather<'a>(&mut self, count: usize, state: impl Fn(usize) -> &'a State<L::Real, N>) {
-        gather(&mut self.q, count, |s| &state(s).q.data.0[0]);
-        gather(&mut self.p, count, |s| &state(s).p.data.0[0]);
+    pub(crate) fn splat(any: L, z: &State<L::Real, N>) -> Self {
+        let mut phase = Self::filled(any);
+        for i in 0..N {
+            (phase.q[i], phase.p[i]) = (any.splat(z[i]), any.splat(z[N + i]));
+        }
+        phase
     }
 
     /// The state in lane `s`.
@@ -51,9 +131,11 @@ impl<L: Lane, const N: usize> Phase<L, N> {
     /// Writes the first lanes to `states`.
     #[inline(always)]
     pub(crate) fn scatter(&self, states: &mut [State<L::Real, N>]) {
-        for s in 0..states.len().min(L::WIDTH) {
-            states[s] = self.lane(s);
-        }
+        outline!(self.q[0].fold(), {
+            for s in 0..states.len().min(L::WIDTH) {
+                states[s] = self.lane(s);
+            }
+        });
     }
 
     /// Component `i` of 2N.
@@ -75,8 +157,6 @@ impl<L: Lane, const N: usize> Phase<L, N> {
 impl<T: crate::Real, const N: usize> From<&State<T, N>> for Phase<Scalar<T>, N> {
     #[inline(always)]
     fn from(z: &State<T, N>) -> Self {
-        let mut phase = Self::filled(Scalar(T::zero()));
-        phase.gather(1, |_| z);
-        phase
+        Self::splat(Scalar(T::zero()), z)
     }
 }

@@ -6,7 +6,6 @@ mod laws;
 mod maps;
 mod maths;
 mod oracle;
-mod size;
 mod subject;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

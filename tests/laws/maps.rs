@@ -1,1 +1,101 @@
-//! x
+//! Orbits, tracking, and compositions with a user's own step.
+
+use std::f64::consts::{PI, TAU};
+
+use symplecto::prelude::*;
+
+use crate::exclusive;
+use crate::heap::without_allocating;
+
+symplectonet! {
+    #[angles(q1)]
+    struct Pendulum = qSh(0.1 * F) o Damp(g) o pSh(0.1 * V) where F: each(|p| p * p / 2), V: each(|x| cos(x));
+}
+
+/// The Hénon map, which flings far particles to infinity. It gives no derivative.
+#[derive(Clone, Copy)]
+struct Henon;
+
+impl SymplecticMap<f64, 1> for Henon {
+    fn forward(&self, z: State<f64, 1>) -> State<f64, 1> {
+        State::new(z.p, [z[1] * z[1] + 0.4 * z[1] - z[0]])
+    }
+    fn inverse(&self, z: State<f64, 1>) -> State<f64, 1> {
+        State::new([z[0] * z[0] + 0.4 * z[0] - z[1]], z.q)
+    }
+}
+
+fn line(count: usize, length: f64) -> Vec<State<f64, 1>> {
+    (0..count).map(|i| State::new([length * i as f64 / count as f64], [0.01])).collect()
+}
+
+#[test]
+fn an_orbit_wraps_counts_its_turns_and_runs_backward() {
+    let (net, start) = (Pendulum::<f64, 1>::new(0), State::new([1.0], [3.0]));
+    let (mut orbit, mut unwrapped) = (net.orbit(start), start);
+    for _ in 0..500 {
+        let z = without_allocating(|| orbit.next().unwrap());
+        assert!((-PI..PI).contains(&z[0]) && (z[0] + TAU * orbit.turns()[0] as f64 - unwrapped[0]).abs() < 1e-9);
+        unwrapped = net.forward(unwrapped);
+    }
+    assert!(orbit.turns()[0] > 10);
+    let back = net.backward_orbit(orbit.next().unwrap()).nth(500).unwrap();
+    assert!((back - start).norm() < 1e-9);
+}
+
+#[test]
+fn an_f32_pendulum_keeps_its_energy_for_a_million_steps() {
+    let energy = |z: State<f32, 1>| z[1] * z[1] / 2.0 - z[0].cos() + 0.05 * z[1] * -z[0].sin();
+    let (net, start) = (Pendulum::<f32, 1>::new(0), State::new([1.0], [3.0]));
+    assert!((energy(net.orbit(start).nth(1_000_000).unwrap()) / energy(start) - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn compositions_and_inverses_have_the_right_derivatives() {
+    let (_turn, mut net) = (exclusive(), Pendulum::<f64, 1>::new(0));
+    net.set_g(0.3);
+    let (z, v) = (State::new([0.3], [-0.2]), State::new([0.5], [0.25]));
+    let exact = State::new([0.25], [0.25 * (2.0 * z[1] + 0.4) - 0.5]);
+    assert!((Henon.tangent(z, v).1 - exact).norm() < 1e-10 && (Henon.jacobian(z) * v - exact).norm() < 1e-10);
+    assert!(Henon.jacobian(z).symplectic_error() < 1e-10);
+    assert!((net.jacobian(z).symplectic_error() - (1.0 - (-0.3f64).exp())).abs() < 1e-14);
+
+    let map = (&net).then(Henon).then(net.inverted());
+    assert_eq!(map.forward(z), net.inverse(Henon.forward(net.forward(z))));
+    assert!((map.inverse(map.forward(z)) - z).norm() < 1e-14);
+    let difference = (map.forward(z + v * 1e-6) - map.forward(z - v * 1e-6)) * 5e5;
+    assert!((map.tangent(z, v).1 - difference).norm() < 1e-8 && (map.jacobian(z) * v - difference).norm() < 1e-8);
+
+    let (start, mut states) = (line(300, 0.2), line(300, 0.2));
+    without_allocating(|| map.advance(&mut states, 3));
+    assert!(start.iter().zip(&states).all(|(&z, &w)| (map.orbit(z).nth(3).unwrap() - w).norm() < 1e-13));
+    map.rewind(&mut states, 3);
+    assert!(start.iter().zip(states).all(|(&z, w)| (z - w).norm() < 1e-13));
+}
+
+#[test]
+fn recording_keeps_every_kth_state() {
+    let (start, mut states, mut frames) = (line(5, 0.2), line(5, 0.2), [State::zero(); 17]);
+    assert_eq!(without_allocating(|| Henon.record(&mut states, 4, &mut frames)), 3);
+    for (i, frame) in frames[..15].iter().enumerate() {
+        assert_eq!(Some(*frame), Henon.orbit(start[i % 5]).nth(4 * (i / 5 + 1)));
+    }
+    assert_eq!((&frames[10..15], frames[15]), (&states[..], State::zero()));
+    assert_eq!(Henon.record(&mut [], 4, &mut frames), 0);
+}
+
+#[test]
+fn tracking_stops_each_particle_at_its_own_turn() {
+    for aperture in [1.5, f64::INFINITY] {
+        let (start, inside) = (line(200, 2.0), |z: &State<f64, 1>| z[0].abs() <= aperture);
+        let (mut states, mut lost) = (start.clone(), vec![Some(99); 200]);
+        let survivors = without_allocating(|| Henon.track(&mut states, 50, inside, &mut lost));
+        for i in 0..200 {
+            let orbit = Vec::from_iter(Henon.orbit(start[i]).take(51));
+            let turn = orbit.iter().position(|z| !z.is_finite() || !inside(z));
+            let last = orbit[..=turn.unwrap_or(50)].iter().rfind(|z| z.is_finite());
+            assert_eq!((lost[i], Some(&states[i])), (turn, last));
+        }
+        assert!((20..180).contains(&survivors) && survivors == lost.iter().filter(|turn| turn.is_none()).count());
+    }
+}

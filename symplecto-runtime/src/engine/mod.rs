@@ -3,11 +3,13 @@
 //! A batch puts [samples](Samples) in lanes and broadcasts the weights. A single point puts
 //! [neurons](Neurons) in lanes. Only the few matrix primitives of [`Engine`] differ.
 
+mod cells;
 mod dispatch;
 mod neurons;
 mod samples;
 mod scratch;
 
+pub use cells::{Sink, clear, offset, spare_cells, total};
 pub use dispatch::{InstructionSet, Target, Task, dispatch};
 pub use neurons::Neurons;
 pub use samples::Samples;
@@ -15,8 +17,7 @@ pub use scratch::Room;
 pub(crate) use scratch::{Kernel, on_stack};
 
 use crate::flat;
-use crate::layout::Layout;
-use crate::maths::{Lane, Real, Vector};
+use crate::maths::{Lane, Real, Vector, WIDEST};
 
 /// The weights from `I` + `E` inputs to `O` neurons, one row for each input.
 ///
@@ -89,26 +90,6 @@ pub trait Engine: Copy {
     /// A cell that is zero.
     fn zero_cell(self) -> Self::Cell;
 
-    /// Sets the cells of a network to zero.
-    #[inline(always)]
-    fn clear(self, _: &Layout, cells: &mut [Self::Cell]) {
-        cells.fill(self.zero_cell());
-    }
-
-    /// Sets each weight's `gradient` to the total of its cell, which it may overwrite.
-    #[inline(always)]
-    fn total(self, _: &Layout, cells: &mut [Self::Cell], gradient: &mut [Self::Real]) {
-        let width = Self::Cell::WIDTH;
-        for k in 0..cells.len() / width {
-            let mut group = [self.zero_cell(); WIDEST];
-            group[..width].copy_from_slice(&cells[k * width..][..width]);
-            gradient[k * width..][..width].copy_from_slice(flat::reals(&[Vector::sums(&mut group[..width])]));
-        }
-        for i in cells.len() / width * width..cells.len() {
-            gradient[i] = cells[i].sum();
-        }
-    }
-
     /// `x` for every sample.
     #[inline(always)]
     fn splat(self, x: Self::Real) -> Self::Number {
@@ -133,52 +114,8 @@ macro_rules! outline {
 }
 pub(crate) use outline;
 
-/// No vector has more lanes.
-const WIDEST: usize = 16;
-
 /// The size of the fewest equal blocks of at most `most` that cover `total`.
 const fn block_size(total: usize, most: usize) -> usize {
     total.div_ceil(total.div_ceil(most))
 }
 
-/// Where a pullback adds the gradient in the weights: one cell for each weight of the network.
-pub struct Sink<'a, E: Engine> {
-    weights: &'a [E::Real],
-    cells: Option<&'a mut [E::Cell]>,
-}
-
-impl<'a, E: Engine> Sink<'a, E> {
-    #[inline(always)]
-    pub(crate) fn new(weights: &'a [E::Real], cells: &'a mut [E::Cell]) -> Self {
-        Self { weights, cells: Some(cells) }
-    }
-
-    /// A sink for tangents, which need no gradient in the weights.
-    #[inline(always)]
-    pub(crate) fn none() -> Self {
-        Self { weights: &[], cells: None }
-    }
-
-    /// The cells of some of the network's weights, found from where these lie in it.
-    #[inline(always)]
-    pub(crate) fn cells(&mut self, weights: &[E::Real]) -> Option<&mut [E::Cell]> {
-        match &mut self.cells {
-            Some(cells) => Some(&mut cells[offset(self.weights, weights)..][..weights.len()]),
-            None => None,
-        }
-    }
-
-    /// Adds `a` · `b` to the gradient of `weight`.
-    #[inline(always)]
-    pub(crate) fn add(&mut self, weight: &E::Real, a: E::Number, b: E::Number) {
-        if let Some(cells) = self.cells(core::slice::from_ref(weight)) {
-            E::add_product(&mut cells[0], a, b);
-        }
-    }
-}
-
-/// The index in `whole` at which `part` starts.
-#[inline(always)]
-pub(crate) fn offset<T>(whole: &[T], part: &[T]) -> usize {
-    (part.as_ptr().addr() - whole.as_ptr().addr()) / size_of::<T>()
-}

@@ -12,9 +12,9 @@ pub struct Neurons<W>(pub W);
 const SUMS: usize = 8;
 
 impl<W: Vector> Neurons<W> {
-    /// A unit of Wᵀ `delta`, from the 1 to `WIDTH` rows that make it.
+    /// Writes a unit of Wᵀ `delta`, from the 1 to `WIDTH` rows that make it.
     #[inline(always)]
-    fn dot_rows<const O: usize>(self, rows: &[[W::Real; O]], delta: &[W]) -> W {
+    fn dot_rows<const O: usize>(self, rows: &[[W::Real; O]], delta: &[W], g: &mut [W]) {
         let mut products = [self.zero_unit(); WIDEST];
         for i in 0..rows.len() {
             products[i] = self.unit(&rows[i], 0) * delta[0];
@@ -24,7 +24,15 @@ impl<W: Vector> Neurons<W> {
                 products[i] = self.unit(&rows[i], k).mul_add(delta[k], products[i]);
             }
         }
-        W::sums(&mut products[..rows.len()])
+        if rows.len() <= 3 {
+            // Shuffles within one register are quicker than those across two.
+            g[0] = self.zero_unit();
+            for i in 0..rows.len() {
+                flat::unpack_mut(g)[i] = Scalar(products[i].sum());
+            }
+        } else {
+            g[0] = W::sums(&mut products[..rows.len()]);
+        }
     }
 }
 
@@ -120,11 +128,11 @@ impl<W: Vector> Engine for Neurons<W> {
         let (rows, whole) = (w.rows(), (I + E) / W::WIDTH);
         if const { I + E >= W::WIDTH } {
             for k in 0..whole {
-                g[k] = self.dot_rows(&rows[k * W::WIDTH..][..W::WIDTH], delta);
+                self.dot_rows(&rows[k * W::WIDTH..][..W::WIDTH], delta, &mut g[k..]);
             }
         }
         if const { (I + E) % W::WIDTH > 0 } {
-            g[whole] = self.dot_rows(&rows[whole * W::WIDTH..], delta);
+            self.dot_rows(&rows[whole * W::WIDTH..], delta, &mut g[whole..]);
         }
     }
 

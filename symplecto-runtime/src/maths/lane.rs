@@ -130,6 +130,9 @@ pub trait Lane:
     }
 }
 
+/// No register has more lanes.
+pub const WIDEST: usize = 16;
+
 /// One register, with the operations that cross its lanes.
 pub trait Vector: Lane<Vector = Self> {
     /// How many of them the processor has.
@@ -146,6 +149,17 @@ pub trait Vector: Lane<Vector = Self> {
     fn unzip(self, other: Self) -> (Self, Self);
     /// The sum of the lanes.
     fn sum(self) -> Self::Real;
+
+    /// Transposes the first `WIDTH` vectors.
+    #[inline(always)]
+    fn transpose(vectors: &mut [Self; WIDEST]) {
+        for _ in 0..Self::WIDTH.ilog2() {
+            let before = *vectors;
+            for j in 0..Self::WIDTH / 2 {
+                (vectors[j], vectors[Self::WIDTH / 2 + j]) = before[2 * j].unzip(before[2 * j + 1]);
+            }
+        }
+    }
 
     /// Lane j of the result is the sum of the lanes of `vectors[j]`. There are 1 to `WIDTH` vectors,
     /// which it overwrites.

@@ -10,7 +10,7 @@ mod scalar;
 mod wide;
 
 pub use activation::{Activation, Sigmoid, Sin, Softplus, Tanh};
-pub use lane::{Lane, Vector};
+pub use lane::{Lane, Vector, WIDEST};
 pub use outlined::Outlined;
 pub use pair::Pair;
 pub use real::Real;

@@ -1,12 +1,11 @@
 //! Many points, for many steps.
 
-use super::{Blocks, fits};
+use super::{Blocks, context, fits};
 use crate::State;
 use crate::blocks::Phase;
 use crate::engine::{Engine, Samples, Target, Task, dispatch, on_stack};
-use crate::lanes::gather;
+use crate::lanes::Pick;
 use crate::maths::{Lane, Real};
-use crate::passes::Context;
 
 struct Advance<'a, T, const N: usize, const K: usize, B, const UNDO: bool> {
     blocks: B,
@@ -27,23 +26,21 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bo
             return;
         }
         on_stack!(e, B::ROOM.units::<E>(), |memo| {
-            let (mut z, mut context) = (Phase::filled(e.zero()), Context { e, parameters: [e.zero(); K] });
+            let (mut z, mut context) = (Phase::filled(e.zero()), context(e, &self.parameters[0]));
             while self.states.len() - self.done > leave {
-                let (first, states) = (self.done, &mut self.states[self.done..]);
-                let count = states.len().min(E::Number::WIDTH);
-                let parameters = self.parameters;
-                gather(&mut context.parameters, count, |s| {
-                    &parameters[(first + s).min(parameters.len() - 1)]
-                });
-                z.gather(count, |s| &states[s]);
+                let pick = Pick::range(self.done, E::Number::WIDTH.min(self.states.len() - self.done));
+                if self.parameters.len() > 1 {
+                    pick.parameters(self.parameters, &mut context.parameters);
+                }
+                pick.states(self.states, &mut z);
                 for _ in 0..self.steps {
                     self.blocks.apply::<E, UNDO>(&context, &mut z, memo);
                     if const { B::ANGLES != 0 } && self.wrap {
                         z.wrap(B::ANGLES);
                     }
                 }
-                z.scatter(states);
-                self.done += count;
+                z.scatter(&mut self.states[self.done..]);
+                self.done += pick.count;
             }
         });
     }

@@ -18,22 +18,13 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Place<'_, T, N
     /// Carries `tangents` to the image of the point, and returns that image.
     #[inline(never)]
     fn carry<E: Engine<Real = T>>(&self, e: E, tangents: &mut [Phase<E::Number, N>]) -> State<T, N> {
-        let mut image = [*self.z];
         on_stack!(e, 2 * B::ROOM.units::<E>(), |scratch| {
             let (memo, work) = scratch.split_at_mut(const { B::ROOM.units::<E>() });
-            let (z, before) = (&mut Phase::filled(e.zero()), &mut Phase::filled(e.zero()));
-            z.gather(1, |_| self.z);
-            self.blocks.first_to_last(&mut Carry {
-                context: &context(e, self.parameters),
-                z,
-                before,
-                tangents,
-                memo,
-                work,
-            });
-            z.scatter(&mut image);
-        });
-        image[0]
+            let (z, before) = (&mut Phase::splat(e.zero(), self.z), &mut Phase::filled(e.zero()));
+            let context = &context(e, self.parameters);
+            self.blocks.first_to_last(&mut Carry { context, z, before, tangents, memo, work });
+            z.lane(0)
+        })
     }
 
     /// The Jacobian, from `GROUPS` times as many unit tangents at a time as the engine has lanes.

@@ -116,7 +116,8 @@ fn context<E: Engine, const K: usize>(e: E, values: &[E::Real; K]) -> Context<E,
 /// Whether states of `n` planes and `room` fit on the stack with this many samples in lanes. If not, a
 /// kernel falls back to fewer, so that its stack stays under about 1 MB in every build.
 pub(crate) const fn fits<L: Lane>(n: usize, room: Room) -> bool {
-    room.plus(Room::arrays(12, n)).units::<crate::engine::Samples<L>>() * size_of::<L>() <= 256 << 10
+    let most = if cfg!(debug_assertions) { 256 << 10 } else { 512 << 10 };
+    room.plus(Room::arrays(12, n)).units::<crate::engine::Samples<L>>() * size_of::<L>() <= most
 }
 
 pub(crate) use batch::advance;

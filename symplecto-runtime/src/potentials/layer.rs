@@ -199,9 +199,7 @@ impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> 
                 e.add_unit::<O>(cells, k, da[k]);
             }
         }
-        if let Some(cells) = sink.cells(flat::numbers(&self.weight)) {
-            e.add_outer::<I, X, O>(cells, [(E::numbers(dx), delta), (x, da)]);
-        }
+        sink.add_outer(e, &self.weight, [(E::numbers(dx), delta), (x, da)]);
         e.multiply_transposed(&self.weight, da, dx);
     }
 }

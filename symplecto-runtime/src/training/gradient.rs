@@ -4,9 +4,10 @@ use super::Samples;
 use super::workspace::{Lengths, Workspace};
 use crate::blocks::Phase;
 use crate::engine::{self, Engine, Room, Target, Task, dispatch, outline};
-use crate::maths::{Lane, Real, Scalar};
+use crate::lanes::Pick;
+use crate::maths::{Lane, Real, Scalar, Vector};
 use crate::member::fits;
-use crate::{Network, State, flat};
+use crate::{Network, State};
 
 /// The sum, over samples and components, of the squared error.
 pub fn squared_error<T: Real, const N: usize, const K: usize>(
@@ -52,16 +53,19 @@ pub trait Training<T: Real>: Sized {
     fn run<E: Engine<Real = T>>(self, e: E) -> Self::Output;
 }
 
-pub struct Choose<X, const N: usize>(pub X);
+/// The number of samples, and the work.
+pub struct Choose<X, const N: usize>(pub usize, pub X);
 
 impl<T: Real, X: Training<T>, const N: usize> Task<T> for Choose<X, N> {
     type Output = X::Output;
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) -> X::Output {
-        if const { fits::<W::Tile>(N, Room::NONE) } {
-            self.0.run(engine::Samples::<W::Tile>(vector))
+        if const { fits::<W::Tile>(N, Room::NONE) } && self.0 > W::Tile::WIDTH / 2 {
+            self.1.run(engine::Samples::<W::Tile>(vector))
+        } else if const { fits::<W>(N, Room::NONE) } {
+            self.1.run(engine::Samples::<W>(vector))
         } else {
-            self.0.run(vector.point())
+            self.1.run(vector.point())
         }
     }
 }
@@ -77,7 +81,8 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T>
 
 /// The length of the scratch that [`squared_error_gradient`] needs on this processor.
 pub fn gradient_scratch<T: Real, const N: usize, const K: usize>(net: &impl Network<T, N, K>) -> usize {
-    dispatch(Choose::<_, N>(Size::<_, N, K>(net)))
+    let [few, many] = [1, usize::MAX].map(|samples| dispatch(Choose::<_, N>(samples, Size::<_, N, K>(net))));
+    few.max(many)
 }
 
 struct Gradient<'a, T, const N: usize, const K: usize, Net> {
@@ -98,38 +103,49 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T>
         let Self { net, samples, factor, gradient, scratch } = self;
         outline!(e, {
             let mut space = Workspace::new(e, net, scratch);
-            e.clear(&Net::LAYOUT, space.cells);
-            let (mut w, mut weights, mut sum) =
-                (Phase::filled(e.zero()), Phase::filled(e.splat(T::one())), 0.0);
+            space.clear();
+            let (mut w, mut sum) = (Phase::filled(e.zero()), 0.0);
             for first in (0..samples.count()).step_by(E::Number::WIDTH) {
-                let (count, index) =
-                    (E::Number::WIDTH.min(samples.count() - first), |s| samples.index(first + s));
-                space.forward(count, index, samples.inputs, samples.parameters);
-                w.gather(count, |s| &samples.targets[index(s)]);
-                if let Some(given) = samples.weights {
-                    weights.gather(count, |s| &given[index(s)]);
-                }
-                for j in 0..2 * N {
-                    *w.component(j) = *space.z.component(j) - *w.component(j);
-                }
-                if const { Net::LAYOUT.angles != 0 } {
-                    w.wrap(samples.circular);
-                }
-                // Spare lanes get no cotangent.
-                let (mut squares, mut slope) = ([e.zero()], [e.splat(factor + factor)]);
-                flat::unpack_mut(&mut slope)[count..].fill(Scalar(T::zero()));
-                for j in 0..2 * N {
-                    let weighted = *w.component(j) * *weights.component(j);
-                    squares[0] = weighted.mul_add(*w.component(j), squares[0]);
-                    *w.component(j) = weighted * slope[0];
-                }
-                sum += flat::reals(&squares)[..count].iter().map(|square| square.to_f64()).sum::<f64>();
+                let count = E::Number::WIDTH.min(samples.count() - first);
+                let pick = Pick { first, count, order: samples.order };
+                space.forward(pick, samples.inputs, samples.parameters);
+                sum += cotangent(samples, pick, factor, &space.z, &mut w);
                 space.pull(&mut w);
             }
-            e.total(&Net::LAYOUT, space.cells, gradient);
+            space.total(gradient);
             sum
         })
     }
+}
+
+/// Returns the squared error of the images `z`, and sets `w` to `factor` times its gradient in them.
+#[inline(always)]
+fn cotangent<L: Lane, const N: usize, const K: usize>(
+    samples: Samples<L::Real, N, K>,
+    pick: Pick,
+    factor: L::Real,
+    z: &Phase<L, N>,
+    w: &mut Phase<L, N>,
+) -> f64 {
+    outline!(z.q[0].fold(), {
+        pick.states(samples.targets, w);
+        for i in 0..N {
+            (w.q[i], w.p[i]) = (z.q[i] - w.q[i], z.p[i] - w.p[i]);
+        }
+        w.wrap(samples.circular);
+        let mut weights = None;
+        if let Some(given) = samples.weights {
+            pick.states(given, weights.insert(*w));
+        }
+        let (mut squares, used) = (z.q[0].constant(0.0), pick.used(z.q[0]));
+        for j in 0..2 * N {
+            let weight = if let Some(weights) = &mut weights { *weights.component(j) * used } else { used };
+            let residual = w.component(j);
+            squares = (weight * *residual).mul_add(*residual, squares);
+            *residual = weight * *residual * used.splat(factor + factor);
+        }
+        squares.fold().sum().to_f64()
+    })
 }
 
 /// Returns [`squared_error`], and sets `gradient` to `factor` times its gradient in the weights.
@@ -144,5 +160,5 @@ pub fn squared_error_gradient<T: Real, const N: usize, const K: usize>(
     scratch: &mut [T],
 ) -> f64 {
     assert_eq!(gradient.len(), net.params().len(), "the gradient needs one place for each weight");
-    dispatch(Choose::<_, N>(Gradient { net, samples, factor, gradient, scratch }))
+    dispatch(Choose::<_, N>(samples.count(), Gradient { net, samples, factor, gradient, scratch }))
 }

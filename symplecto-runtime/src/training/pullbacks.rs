@@ -4,6 +4,7 @@ use super::gradient::{Choose, Training};
 use super::workspace::Workspace;
 use crate::blocks::Phase;
 use crate::engine::{Engine, dispatch, outline};
+use crate::lanes::Pick;
 use crate::maths::{Lane, Real};
 use crate::{Network, State};
 
@@ -26,18 +27,19 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T>
         let Self { net, inputs, parameters, cotangents, gradient, scratch } = self;
         outline!(e, {
             let (mut space, mut w) = (Workspace::new(e, net, scratch), Phase::filled(e.zero()));
-            e.clear(&Net::LAYOUT, space.cells);
-            let (width, none) = (E::Number::WIDTH, State::zero());
-            for first in (0..inputs.len()).step_by(width) {
-                let count = width.min(inputs.len() - first);
-                let cotangents = &mut cotangents[first..first + count];
-                space.forward(count, |s| first + s, inputs, parameters);
-                // Spare lanes get no cotangent.
-                w.gather(width, |s| cotangents.get(s).unwrap_or(&none));
+            space.clear();
+            for first in (0..inputs.len()).step_by(E::Number::WIDTH) {
+                let pick = Pick::range(first, E::Number::WIDTH.min(inputs.len() - first));
+                space.forward(pick, inputs, parameters);
+                pick.states(cotangents, &mut w);
+                let used = pick.used(e.zero());
+                for j in 0..2 * N {
+                    *w.component(j) = *w.component(j) * used;
+                }
                 space.pull(&mut w);
-                w.scatter(cotangents);
+                w.scatter(&mut cotangents[first..first + pick.count]);
             }
-            e.total(&Net::LAYOUT, space.cells, gradient);
+            space.total(gradient);
         })
     }
 }
@@ -56,5 +58,5 @@ pub fn pullbacks<T: Real, const N: usize, const K: usize>(
     gradient: &mut [T],
     scratch: &mut [T],
 ) {
-    dispatch(Choose::<_, N>(Pullbacks { net, inputs, parameters, cotangents, gradient, scratch }));
+    dispatch(Choose::<_, N>(inputs.len(), Pullbacks { net, inputs, parameters, cotangents, gradient, scratch }));
 }

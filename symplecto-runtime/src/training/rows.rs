@@ -3,6 +3,7 @@
 use super::workspace::{Lengths, Workspace};
 use crate::blocks::Phase;
 use crate::engine::{Engine, Room, Samples, Target, Task, dispatch, outline};
+use crate::lanes::Pick;
 use crate::maths::{Lane, Real};
 use crate::member::fits;
 use crate::{Network, State, flat};
@@ -52,7 +53,7 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Differentia
             let mut space = Workspace::new(e, net, scratch);
             for first in (0..inputs.len()).step_by(width) {
                 let count = width.min(inputs.len() - first);
-                space.forward(count, |s| first + s, inputs, parameters);
+                space.forward(Pick::range(first, count), inputs, parameters);
                 let mut image = space.z;
                 for component in 0..2 * N {
                     let mut w = Phase::filled(e.zero());

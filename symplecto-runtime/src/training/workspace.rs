@@ -1,8 +1,8 @@
 //! The caller's scratch, divided up for pullbacks of many samples.
 
 use crate::blocks::Phase;
-use crate::engine::{Engine, Sink};
-use crate::lanes::gather;
+use crate::engine::{Engine, Sink, clear, spare_cells, total};
+use crate::lanes::Pick;
 use crate::member::{Blocks, Part};
 use crate::passes::{Context, Pull, Record, Tape};
 use crate::{Network, State, flat};
@@ -25,7 +25,7 @@ impl Lengths {
             tape = tape.saturating_add(crate::passes::entry::<E>(N, block.room));
         });
         let tape = (tape <= LONGEST_TAPE / size_of::<E::Unit>()).then_some(tape);
-        Self { tape, room: const { Net::LAYOUT.room(N).units::<E>() }, cells: Net::WEIGHTS }
+        Self { tape, room: const { Net::LAYOUT.room(N).units::<E>() }, cells: Net::WEIGHTS + spare_cells::<E>() }
     }
 
     /// The scratch that it takes, with room to align it.
@@ -62,17 +62,23 @@ impl<'a, E: Engine, const N: usize, const K: usize, Net: Network<E::Real, N, K>>
         }
     }
 
-    /// Maps the `count` samples at `index(0)`, `index(1)`, ….
+    /// Forgets what pullbacks have added.
     #[inline(always)]
-    pub fn forward(
-        &mut self,
-        count: usize,
-        index: impl Fn(usize) -> usize,
-        inputs: &[State<E::Real, N>],
-        parameters: &[[E::Real; K]],
-    ) {
-        self.z.gather(count, |s| &inputs[index(s)]);
-        gather(&mut self.context.parameters, count, |s| &parameters[index(s)]);
+    pub fn clear(&mut self) {
+        clear(self.context.e, const { &Net::LAYOUT }, &mut self.cells[..Net::WEIGHTS]);
+    }
+
+    /// Sets `gradient` to the sum of what they added.
+    #[inline(always)]
+    pub fn total(&self, gradient: &mut [E::Real]) {
+        total(self.context.e, const { &Net::LAYOUT }, self.cells, gradient);
+    }
+
+    /// Maps the picked samples.
+    #[inline(always)]
+    pub fn forward(&mut self, pick: Pick, inputs: &[State<E::Real, N>], parameters: &[[E::Real; K]]) {
+        pick.states(inputs, &mut self.z);
+        pick.parameters(parameters, &mut self.context.parameters);
         self.tape.top = self.tape.top.and(Some(0));
         let mut pass = Record { context: &self.context, z: &mut self.z, tape: &mut self.tape };
         Part::<_, 0, 0>::new(self.net, []).first_to_last(&mut pass);
