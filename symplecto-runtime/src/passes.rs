@@ -37,6 +37,10 @@ macro_rules! from_context {
         fn parameters(&self) -> [E::Number; K] {
             self.context.parameters
         }
+        #[inline(always)]
+        fn outline(&mut self, walk: impl FnOnce(&mut Self)) {
+            self.context.e.enter(#[inline(always)] || walk(self));
+        }
     };
 }
 

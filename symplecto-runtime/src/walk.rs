@@ -38,9 +38,7 @@ pub trait Pass<T: Real, const N: usize, const K: usize>: Sized {
     }
 
     /// Runs `walk` as a function of its own, so that it is compiled once however often it is used.
-    #[inline(always)]
     fn outline(&mut self, walk: impl FnOnce(&mut Self)) {
-        use crate::maths::Vector;
-        crate::engine::outline!(self.zero().fold(), walk(self));
+        walk(self);
     }
 }

@@ -14,13 +14,21 @@ use crate::maths::{Lane, Real, Vector};
 /// Vectors of neurons that the matrix product works on together.
 const COLUMNS: usize = 2;
 
+/// A matrix of fewer weights is never large.
+const LARGE: usize = 1024;
+
+/// The layout if it may have a large matrix. Most have none, and need not be searched for each chunk.
+pub const fn if_large(layout: &Layout) -> Option<&Layout> {
+    if layout.largest_matrix() >= LARGE { Some(layout) } else { None }
+}
+
 /// Whether a matrix from `inputs` to `outputs` has its samples summed for each tile.
 const fn is_large<E: Engine>(inputs: usize, outputs: usize) -> bool {
     let (weights, padded) = (inputs * outputs, outputs.next_multiple_of(E::Cell::WIDTH));
     let fills_vectors = 8 * outputs >= 7 * padded;
     E::Number::WIDTH > E::Cell::WIDTH
         && inputs >= 16
-        && (weights >= 1024 && fills_vectors || weights >= 4096 && outputs >= E::Cell::WIDTH)
+        && (weights >= LARGE && fills_vectors || weights >= 4 * LARGE && outputs >= E::Cell::WIDTH)
 }
 
 /// The cells beyond the weights' own: room for a tile's transposed neurons.
@@ -149,9 +157,9 @@ fn add_columns<E: Engine, const I: usize, const X: usize, const O: usize, const 
 }
 
 /// Visits runs of weights, each with the number of its outputs if it is a large matrix.
-fn runs<E: Engine>(layout: &Layout, weights: usize, visit: &mut dyn FnMut(Range<usize>, Option<usize>)) {
+fn runs<E: Engine>(layout: Option<&Layout>, weights: usize, visit: &mut dyn FnMut(Range<usize>, Option<usize>)) {
     let mut start = 0;
-    for tensor in layout.tensors().take_while(|_| layout.is_dense()) {
+    for tensor in layout.iter().flat_map(|layout| layout.tensors()) {
         if let (Role::Input | Role::Hidden, &[outputs, inputs]) = (tensor.role, tensor.shape)
             && is_large::<E>(inputs, outputs)
         {
@@ -164,7 +172,7 @@ fn runs<E: Engine>(layout: &Layout, weights: usize, visit: &mut dyn FnMut(Range<
 }
 
 /// Sets the gradient in a network's cells to zero.
-pub fn clear<E: Engine>(e: E, layout: &Layout, cells: &mut [E::Cell]) {
+pub fn clear<E: Engine>(e: E, layout: Option<&Layout>, cells: &mut [E::Cell]) {
     runs::<E>(layout, cells.len(), &mut |run, large| {
         let used = large.map_or(run.len(), |outputs| run.len() / outputs * outputs.div_ceil(E::Cell::WIDTH));
         super::outline!(e, cells[run][..used].fill(e.zero_cell()));
@@ -172,7 +180,7 @@ pub fn clear<E: Engine>(e: E, layout: &Layout, cells: &mut [E::Cell]) {
 }
 
 /// Sets `gradient` to what a network's cells hold.
-pub fn total<E: Engine>(e: E, layout: &Layout, cells: &[E::Cell], gradient: &mut [E::Real]) {
+pub fn total<E: Engine>(e: E, layout: Option<&Layout>, cells: &[E::Cell], gradient: &mut [E::Real]) {
     runs::<E>(layout, gradient.len(), &mut |run, large| {
         let (cells, gradient) = (&cells[run.clone()], &mut gradient[run]);
         let Some(outputs) = large else { return super::outline!(e, sum_lanes(cells, gradient)) };

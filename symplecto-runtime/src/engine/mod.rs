@@ -9,7 +9,7 @@ mod neurons;
 mod samples;
 mod scratch;
 
-pub use cells::{Sink, clear, offset, spare_cells, total};
+pub use cells::{Sink, clear, if_large, offset, spare_cells, total};
 pub use dispatch::{InstructionSet, Target, Task, dispatch};
 pub use neurons::Neurons;
 pub use samples::Samples;
@@ -60,20 +60,21 @@ pub trait Engine: Copy {
     /// See [`Engine::numbers`].
     fn numbers_mut(units: &mut [Self::Unit]) -> &mut [Self::Number];
 
-    /// `a` = W `x` + `bias`.
+    /// Hands each unit of W `x` + `bias`, with its index, to `finish`. A store costs as much as a
+    /// multiplication, so a caller does what it can there.
     fn multiply<const I: usize, const E: usize, const O: usize>(
         self,
         w: &Matrix<Self::Real, I, E, O>,
         bias: Option<&[Self::Real; O]>,
         x: &[Self::Number],
-        a: &mut [Self::Unit],
+        finish: impl FnMut(usize, Self::Unit),
     );
-    /// `g` = Wᵀ `delta`.
+    /// The same for Wᵀ `delta`.
     fn multiply_transposed<const I: usize, const E: usize, const O: usize>(
         self,
         w: &Matrix<Self::Real, I, E, O>,
         delta: &[Self::Unit],
-        g: &mut [Self::Unit],
+        finish: impl FnMut(usize, Self::Unit),
     );
 
     /// Adds `a` · `b` to a weight's cell.
@@ -96,10 +97,17 @@ pub trait Engine: Copy {
         self.zero().splat(x)
     }
 
-    /// See [`Vector::outline`].
+    /// Gives `work` the engine's instructions, in a function of its own. See [`Vector::outline`].
+    #[inline(always)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        self.zero_unit().fold().outline(work)
+    }
+
+    /// Runs a kernel, from code that has entered. As a function of its own, it is compiled once for all
+    /// the blocks that use it.
     #[inline(always)]
     fn outline<R>(self, kernel: impl FnOnce() -> R) -> R {
-        self.zero_unit().fold().outline(kernel)
+        self.enter(kernel)
     }
 }
 
@@ -114,8 +122,16 @@ macro_rules! outline {
 }
 pub(crate) use outline;
 
-/// The size of the fewest equal blocks of at most `most` that cover `total`.
+/// The size of the blocks that cover `total` with the least overlap: at most `most`, and at least half that.
 const fn block_size(total: usize, most: usize) -> usize {
-    total.div_ceil(total.div_ceil(most))
+    let mut best = if total < most { total } else { most };
+    let mut size = best;
+    while size > most.div_ceil(2) {
+        size -= 1;
+        // Smaller blocks load their inputs more often.
+        if total.div_ceil(size) * (8 * size + 1) < total.div_ceil(best) * (8 * best + 1) {
+            best = size;
+        }
+    }
+    best
 }
-

@@ -5,16 +5,18 @@ use crate::flat;
 use crate::maths::{Scalar, Vector};
 
 /// Works on one sample, `W::WIDTH` neurons at a time.
+///
+/// With `INLINE` the kernels are compiled into the walk, and the state stays in registers between blocks.
 #[derive(Clone, Copy, Debug)]
-pub struct Neurons<W>(pub W);
+pub struct Neurons<W, const INLINE: bool = false>(pub W);
 
 /// Independent sums that keep two multiply-add units of four cycles busy.
 const SUMS: usize = 8;
 
-impl<W: Vector> Neurons<W> {
-    /// Writes a unit of Wᵀ `delta`, from the 1 to `WIDTH` rows that make it.
+impl<W: Vector, const INLINE: bool> Neurons<W, INLINE> {
+    /// A unit of Wᵀ `delta`, from the 1 to `WIDTH` rows that make it.
     #[inline(always)]
-    fn dot_rows<const O: usize>(self, rows: &[[W::Real; O]], delta: &[W], g: &mut [W]) {
+    fn dot_rows<const O: usize>(self, rows: &[[W::Real; O]], delta: &[W]) -> W {
         let mut products = [self.zero_unit(); WIDEST];
         for i in 0..rows.len() {
             products[i] = self.unit(&rows[i], 0) * delta[0];
@@ -26,22 +28,27 @@ impl<W: Vector> Neurons<W> {
         }
         if rows.len() <= 3 {
             // Shuffles within one register are quicker than those across two.
-            g[0] = self.zero_unit();
+            let mut sums = [self.zero_unit()];
             for i in 0..rows.len() {
-                flat::unpack_mut(g)[i] = Scalar(products[i].sum());
+                flat::unpack_mut(&mut sums)[i] = Scalar(products[i].sum());
             }
+            sums[0]
         } else {
-            g[0] = W::sums(&mut products[..rows.len()]);
+            W::sums(&mut products[..rows.len()])
         }
     }
 }
 
-impl<W: Vector> Engine for Neurons<W> {
+impl<W: Vector, const INLINE: bool> Engine for Neurons<W, INLINE> {
     type Real = W::Real;
     type Number = Scalar<W::Real>;
     type Unit = W;
     type Cell = Scalar<W::Real>;
 
+    #[inline(always)]
+    fn outline<R>(self, kernel: impl FnOnce() -> R) -> R {
+        if INLINE { kernel() } else { self.enter(kernel) }
+    }
     #[inline(always)]
     fn zero(self) -> Self::Number {
         Scalar(W::Real::default())
@@ -78,7 +85,7 @@ impl<W: Vector> Engine for Neurons<W> {
         w: &Matrix<W::Real, I, E, O>,
         bias: Option<&[W::Real; O]>,
         x: &[Self::Number],
-        a: &mut [W],
+        mut finish: impl FnMut(usize, W),
     ) {
         let (rows, x, units) = (w.rows(), &x[..I + E], O.div_ceil(W::WIDTH));
         let block = const { block_size(O.div_ceil(W::WIDTH), SUMS) };
@@ -113,7 +120,9 @@ impl<W: Vector> Engine for Neurons<W> {
                 }
             }
             for k in 0..block {
-                a[first + k] = sums[k];
+                if units % block == 0 || first + k >= b * block {
+                    finish(first + k, sums[k]);
+                }
             }
         }
     }
@@ -123,16 +132,16 @@ impl<W: Vector> Engine for Neurons<W> {
         self,
         w: &Matrix<W::Real, I, E, O>,
         delta: &[W],
-        g: &mut [W],
+        mut finish: impl FnMut(usize, W),
     ) {
         let (rows, whole) = (w.rows(), (I + E) / W::WIDTH);
         if const { I + E >= W::WIDTH } {
             for k in 0..whole {
-                self.dot_rows(&rows[k * W::WIDTH..][..W::WIDTH], delta, &mut g[k..]);
+                finish(k, self.dot_rows(&rows[k * W::WIDTH..][..W::WIDTH], delta));
             }
         }
         if const { (I + E) % W::WIDTH > 0 } {
-            self.dot_rows(&rows[whole * W::WIDTH..], delta, &mut g[whole..]);
+            finish(whole, self.dot_rows(&rows[whole * W::WIDTH..], delta));
         }
     }
 

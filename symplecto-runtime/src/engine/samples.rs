@@ -16,19 +16,19 @@ impl<L: Lane> Samples<L> {
     const HELD: usize = L::Vector::REGISTERS * 3 / 4 / Self::VECTORS;
     const SUMS: usize = if Self::HELD < MOST_SUMS { Self::HELD } else { MOST_SUMS };
 
-    /// `out[j]` = `start(j)` + Σᵢ `weight(i, j)` `x[i]`, with `block` sums at a time in registers.
+    /// `start(j)` + Σᵢ `weight(i, j)` `x[i]` for `len` values of j, with `block` sums at a time in registers.
     #[inline(always)]
     fn product(
         self,
-        block: usize,
+        (len, block): (usize, usize),
         start: impl Fn(usize) -> L,
         weight: impl Fn(usize, usize) -> L::Real,
         x: &[L],
-        out: &mut [L],
+        mut finish: impl FnMut(usize, L),
     ) {
-        for b in 0..out.len().div_ceil(block) {
+        for b in 0..len.div_ceil(block) {
             // The last block overlaps the one before, which saves the code for a remainder.
-            let first = (b * block).min(out.len() - block);
+            let first = (b * block).min(len - block);
             let mut sums = [self.zero(); MOST_SUMS];
             for j in 0..block {
                 sums[j] = start(first + j);
@@ -39,7 +39,9 @@ impl<L: Lane> Samples<L> {
                 }
             }
             for j in 0..block {
-                out[first + j] = sums[j];
+                if len % block == 0 || first + j >= b * block {
+                    finish(first + j, sums[j]);
+                }
             }
         }
     }
@@ -106,17 +108,17 @@ impl<L: Lane> Engine for Samples<L> {
         w: &Matrix<L::Real, I, E, O>,
         bias: Option<&[L::Real; O]>,
         x: &[L],
-        a: &mut [L],
+        finish: impl FnMut(usize, L),
     ) {
         let rows = w.rows();
         self.product(
-            const { block_size(O, Self::SUMS) },
+            const { (O, block_size(O, Self::SUMS)) },
             #[inline(always)]
             |o| if let Some(bias) = bias { self.splat(bias[o]) } else { self.zero() },
             #[inline(always)]
             |i, o| rows[i][o],
             &x[..I + E],
-            &mut a[..O],
+            finish,
         );
     }
 
@@ -125,17 +127,17 @@ impl<L: Lane> Engine for Samples<L> {
         self,
         w: &Matrix<L::Real, I, E, O>,
         delta: &[L],
-        g: &mut [L],
+        finish: impl FnMut(usize, L),
     ) {
         let rows = w.rows();
         self.product(
-            const { block_size(I + E, Self::SUMS) },
+            const { (I + E, block_size(I + E, Self::SUMS)) },
             #[inline(always)]
             |_| self.zero(),
             #[inline(always)]
             |o, i| rows[i][o],
             &delta[..O],
-            &mut g[..I + E],
+            finish,
         );
     }
 

@@ -58,13 +58,18 @@ impl Layout {
         most.plus(Room::arrays(1, n))
     }
 
-    /// Whether the network has a dense layer, without which vectors do nothing for a single point.
-    pub(crate) const fn is_dense(&self) -> bool {
-        let mut i = 0;
-        while i < self.fields.len() && !self.fields[i].group.is_layer {
+    /// The most weights that one matrix of a dense layer has, or 0 if there is none.
+    pub(crate) const fn largest_matrix(&self) -> usize {
+        let (mut most, mut i) = (0, 0);
+        while i < self.fields.len() {
+            let mut next = Some(self.fields[i].group);
+            while let Some(Group { is_layer: true, tensors: [matrix, ..], next: after }) = next {
+                most = if product(matrix.shape) > most { product(matrix.shape) } else { most };
+                next = *after;
+            }
             i += 1;
         }
-        i < self.fields.len()
+        most
     }
 }
 

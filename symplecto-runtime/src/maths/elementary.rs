@@ -63,11 +63,11 @@ fn clamp<L: Lane>(x: L, low: f64, high: f64) -> L {
     x.at_least(x.constant(low)).at_most(x.constant(high))
 }
 
-/// The integer k nearest to `x` · `factor`, and k + `offset` in the lowest bits of another number.
+/// The integer k nearest to `x`, and k + `offset` in the lowest bits of another number.
 #[inline(always)]
-fn round<L: Lane>(x: L, factor: f64, offset: f64) -> (L, L) {
+fn round<L: Lane>(x: L, offset: f64) -> (L, L) {
     let rounder = x.constant(L::ROUNDER + offset);
-    let shifted = x.mul_add(x.constant(factor), rounder);
+    let shifted = x + rounder;
     (shifted - rounder, shifted)
 }
 
@@ -92,7 +92,7 @@ fn exp_reduced<L: Lane>(r: L) -> L {
 /// eˣ where that is a normal number.
 #[inline(always)]
 pub(super) fn exp_normal<L: Lane>(x: L) -> L {
-    let (k, exponent) = round(x, LOG2_E, L::BIAS);
+    let (k, exponent) = round(x * x.constant(LOG2_E), L::BIAS);
     exp_reduced(reduce(x, k, L::LN_2_PARTS)) * exponent.shift_left(L::MANTISSA)
 }
 
@@ -100,10 +100,10 @@ pub(super) fn exp_normal<L: Lane>(x: L) -> L {
 pub(super) fn exp<L: Lane>(x: L) -> L {
     let limit = by_precision::<L, _>(110.0, 760.0);
     let x = clamp(x, -limit, limit);
-    let (k, _) = round(x, LOG2_E, 0.0);
+    let (k, _) = round(x * x.constant(LOG2_E), 0.0);
     // 2ᵏ in two factors, since it may itself overflow or be subnormal.
-    let (half, first) = round(k, 0.5, L::BIAS);
-    let (_, second) = round(k - half, 1.0, L::BIAS);
+    let (half, first) = round(k * x.constant(0.5), L::BIAS);
+    let (_, second) = round(k - half, L::BIAS);
     exp_reduced(reduce(x, k, L::LN_2_PARTS)) * first.shift_left(L::MANTISSA) * second.shift_left(L::MANTISSA)
 }
 
@@ -145,10 +145,10 @@ pub(super) fn ln<L: Lane>(x: L) -> L {
 /// That takes one division, and keeps the relative accuracy near 0, where m = 0.
 #[inline(always)]
 pub(super) fn tanh<L: Lane>(x: L) -> L {
-    let limit = by_precision::<L, _>(28.0, 57.0) * LN_2 / 2.0;
-    let x = clamp(x, -limit, limit);
-    let (k, exponent) = round(x, 2.0 * LOG2_E, L::BIAS - 1.0);
-    let r = x.mul_add(x.constant(2.0 * LOG2_E), -k);
+    let limit = by_precision::<L, _>(28.0, 57.0);
+    let scaled = clamp(x * x.constant(2.0 * LOG2_E), -limit, limit);
+    let (k, exponent) = round(scaled, L::BIAS - 1.0);
+    let r = scaled - k;
     let (numerator, denominator) = by_precision::<L, (&[f64], &[f64])>(
         (&[125.04300362046288, 1.0], &[360.7978426358818, 17.3309103747503]),
         (
@@ -164,7 +164,7 @@ pub(super) fn tanh<L: Lane>(x: L) -> L {
 #[inline(always)]
 pub(super) fn sin_cos<L: Lane>(x: L) -> (L, L) {
     let (zero, one, sign) = (x.constant(0.0), x.constant(1.0), x.constant(-0.0));
-    let (k, quadrant) = round(x, FRAC_2_PI, 0.0);
+    let (k, quadrant) = round(x * x.constant(FRAC_2_PI), 0.0);
     // The clamp acts only where x is too large to have a meaningful remainder.
     let r = clamp(reduce(x, k, L::RIGHT_ANGLE_PARTS), -0.8, 0.8);
     let (odd, even) = by_precision::<L, (&[f64], &[f64])>(
@@ -180,7 +180,7 @@ pub(super) fn sin_cos<L: Lane>(x: L) -> (L, L) {
 
 #[inline(always)]
 pub(super) fn wrap_angle<L: Lane>(x: L) -> L {
-    let (turns, _) = round(x, 1.0 / TAU, 0.0);
+    let (turns, _) = round(x * x.constant(1.0 / TAU), 0.0);
     let r = reduce(x, turns * x.constant(4.0), L::RIGHT_ANGLE_PARTS);
     // Rounding can leave r just outside, and a huge x anywhere.
     let (low, high, turn) = (x.constant(-PI), x.constant(PI), x.constant(TAU));

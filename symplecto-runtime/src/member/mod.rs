@@ -60,7 +60,10 @@ impl<Net, T: Copy, const K: usize, const PART: usize, const C: usize> Copy
 pub(crate) trait Blocks<T: Real, const N: usize, const K: usize>: Copy {
     const ROOM: Room;
     const ANGLES: u128;
+    /// Whether it has a dense layer, without which vectors do nothing for a single point.
     const DENSE: bool;
+    /// Whether it is worth compiling every block of a single point inline, and affordable.
+    const SMALL: bool;
     fn first_to_last<P: crate::walk::Pass<T, N, K>>(self, pass: &mut P);
     fn last_to_first<P: crate::walk::Pass<T, N, K>>(self, pass: &mut P);
 
@@ -91,7 +94,8 @@ where
 {
     const ROOM: Room = Net::LAYOUT.room(N);
     const ANGLES: u128 = Net::LAYOUT.angles;
-    const DENSE: bool = Net::LAYOUT.is_dense();
+    const DENSE: bool = Net::LAYOUT.largest_matrix() > 0;
+    const SMALL: bool = Net::LAYOUT.fields.len() <= 8 && Net::LAYOUT.largest_matrix() <= 1024;
 
     #[inline(always)]
     fn first_to_last<P: crate::walk::Pass<T, N, K>>(self, pass: &mut P) {

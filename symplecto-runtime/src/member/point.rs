@@ -3,7 +3,7 @@
 use super::{Blocks, context};
 use crate::State;
 use crate::blocks::Phase;
-use crate::engine::{Target, Task, on_stack};
+use crate::engine::{Engine, Neurons, Target, Task, on_stack};
 use crate::maths::{Real, Scalar};
 
 struct Image<'a, T, const N: usize, const K: usize, B, const UNDO: bool> {
@@ -19,9 +19,21 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bo
 
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
-        let e = vector.point();
-        on_stack!(e, B::ROOM.units::<W::Point>(), |memo| {
-            self.blocks.apply::<_, UNDO>(&context(e, self.parameters), self.z, memo);
+        if const { W::WIDTH > 1 && B::SMALL && !cfg!(debug_assertions) } {
+            self.with(Neurons::<W, true>(vector));
+        } else {
+            self.with(vector.point());
+        }
+    }
+}
+
+impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool> Image<'_, T, N, K, B, UNDO> {
+    #[inline(always)]
+    fn with<E: Engine<Real = T, Number = Scalar<T>>>(self, e: E) {
+        on_stack!(e, B::ROOM.units::<E>(), |memo| {
+            let mut z = *self.z;
+            self.blocks.apply::<E, UNDO>(&context(e, self.parameters), &mut z, memo);
+            *self.z = z;
         });
     }
 }

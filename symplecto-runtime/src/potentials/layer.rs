@@ -12,7 +12,7 @@ use super::Back;
 use crate::engine::{Engine, Matrix, Room};
 use crate::flat;
 use crate::layout::{Group, Role, Tensor};
-use crate::maths::{Activation, Lane, Real};
+use crate::maths::{Activation, Lane, Pair, Real};
 
 /// `O` neurons on `I` + `X` inputs, and the layers after them.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,55 +36,43 @@ pub trait Tail<T: Real, const I: usize> {
     const GROUP: &'static Group;
     /// One array for each of its layers.
     const ROOM: Room;
-    /// Whether it is linear, so that g is its weights and h̄ = 0.
-    const LINEAR: bool;
 
-    /// Its weights, if it is linear.
+    /// V(h), after `gradient` has filled the memo.
+    fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], memo: &[E::Unit]) -> E::Number;
+
+    /// Hands each unit of g to `finish`.
+    fn gradient<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], memo: &mut [E::Unit], finish: impl FnMut(usize, E::Unit));
+
+    /// Takes h and ḣ, and hands each unit of h̄ to `finish`. A linear tail has nothing to hand over.
+    #[inline(always)]
+    fn pullback<E: Engine<Real = T>, A: Activation>(&self, _: E, _: [&[E::Number]; 2], _: Back<E>, _finish: impl FnMut(usize, E::Unit)) {}
+
+    /// Its weights w, if it is linear. Then g = w, h̄ = 0 and w̄ = ḣ.
     #[inline(always)]
     fn linear(&self) -> Option<&[T; I]> {
         None
     }
-    /// V(h), after `gradient` has filled the memo.
-    fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], memo: &[E::Unit])
-    -> E::Number;
-    /// Writes g, unless it is linear.
-    #[inline(always)]
-    fn gradient<E: Engine<Real = T>, A: Activation>(
-        &self,
-        _: E,
-        _h: &[E::Number],
-        _g: &mut [E::Unit],
-        _: &mut [E::Unit],
-    ) {
-    }
-    /// Replaces ḣ by h̄, unless it is linear.
-    #[inline(always)]
-    fn pullback<E: Engine<Real = T>, A: Activation>(
-        &self,
-        _: E,
-        _h: &[E::Number],
-        _dh: &mut [E::Unit],
-        _: Back<E>,
-    ) {
-    }
 }
 
 impl<T: Real, const I: usize> Tail<T, I> for Output<T, I> {
-    const GROUP: &'static Group = &Group {
-        tensors: &[Tensor { name: "weight", shape: &[1, I], role: Role::Output }],
-        is_layer: true,
-        next: None,
-    };
+    const GROUP: &'static Group =
+        &Group { tensors: &[Tensor { name: "weight", shape: &[1, I], role: Role::Output }], is_layer: true, next: None };
     const ROOM: Room = Room::NONE;
-    const LINEAR: bool = true;
+
+    fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], _: &[E::Unit]) -> E::Number {
+        (0..I).fold(e.zero(), |sum, i| e.splat(self.weight[i]).mul_add(h[i], sum))
+    }
+
+    #[inline(always)]
+    fn gradient<E: Engine<Real = T>, A: Activation>(&self, e: E, _: &[E::Number], _: &mut [E::Unit], mut finish: impl FnMut(usize, E::Unit)) {
+        for k in 0..I.div_ceil(E::SPAN) {
+            finish(k, e.unit(&self.weight, k));
+        }
+    }
 
     #[inline(always)]
     fn linear(&self) -> Option<&[T; I]> {
         Some(&self.weight)
-    }
-    #[inline(always)]
-    fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], _: &[E::Unit]) -> E::Number {
-        (0..I).fold(e.zero(), |sum, i| e.splat(self.weight[i]).mul_add(h[i], sum))
     }
 }
 
@@ -110,7 +98,6 @@ impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> 
         ..*Self::AS_FIRST
     };
     const ROOM: Room = Next::ROOM.plus(Room::arrays(1, O));
-    const LINEAR: bool = false;
 
     #[inline(always)]
     fn value<E: Engine<Real = T>, A: Activation>(
@@ -123,84 +110,64 @@ impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> 
     }
 
     #[inline(always)]
-    fn gradient<E: Engine<Real = T>, A: Activation>(
-        &self,
-        e: E,
-        x: &[E::Number],
-        out: &mut [E::Unit],
-        memo: &mut [E::Unit],
-    ) {
+    fn gradient<E: Engine<Real = T>, A: Activation>(&self, e: E, x: &[E::Number], memo: &mut [E::Unit], finish: impl FnMut(usize, E::Unit)) {
         let n = O.div_ceil(E::SPAN);
         let (own, memo) = memo.split_at_mut(arrays::<A>() * n);
         let (h, own) = own.split_at_mut(n);
         let (delta, own) = own.split_at_mut(n);
         let (slopes, gs) = own.split_at_mut(own.len() / 2);
 
-        e.multiply(&self.weight, Some(&self.bias), x, h);
-        for k in 0..n {
-            let (value, slope) = A::evaluate(h[k]);
-            h[k] = value;
+        e.multiply(&self.weight, Some(&self.bias), x, #[inline(always)] |k, a| h[k] = a);
+        // Two units at a time hide the latency of the activation. An odd last one is paired with itself.
+        for pair in 0..n.div_ceil(2) {
+            let (k, l) = (2 * pair, (2 * pair + 1).min(n - 1));
+            let (value, slope) = A::evaluate(Pair(h[k], h[l]));
+            Pair(h[k], h[l]) = value;
             if !A::FROM_VALUE {
-                slopes[k] = slope;
-            }
-            if let Some(w) = self.next.linear() {
-                delta[k] = e.unit(w, k) * slope;
+                Pair(slopes[k], slopes[l]) = slope;
             }
         }
-        if !Next::LINEAR {
-            self.next.gradient::<E, A>(e, E::numbers(h), if A::FROM_VALUE { delta } else { gs }, memo);
-            for k in 0..n {
-                delta[k] = if A::FROM_VALUE { delta[k] * A::slope(h[k], h[k]) } else { gs[k] * slopes[k] };
+        self.next.gradient::<E, A>(e, E::numbers(h), memo, #[inline(always)] |k, g| {
+            if A::FROM_VALUE {
+                delta[k] = g * A::slope(h[k], h[k]);
+            } else {
+                (delta[k], gs[k]) = (g * slopes[k], g);
             }
-        }
-        e.multiply_transposed(&self.weight, delta, out);
+        });
+        e.multiply_transposed(&self.weight, delta, finish);
     }
 
     #[inline(always)]
-    fn pullback<E: Engine<Real = T>, A: Activation>(
-        &self,
-        e: E,
-        x: &[E::Number],
-        dx: &mut [E::Unit],
-        back: Back<E>,
-    ) {
+    fn pullback<E: Engine<Real = T>, A: Activation>(&self, e: E, [x, dx]: [&[E::Number]; 2], back: Back<E>, finish: impl FnMut(usize, E::Unit)) {
         let n = O.div_ceil(E::SPAN);
         let Back { memo, work, sink } = back;
         let (own, memo) = memo.split_at(arrays::<A>() * n);
         let (h, delta) = (&own[..n], &own[n..2 * n]);
         // Where σ′ and g were not kept, the activation ignores what stands in for them.
         let (slopes, gs) = if A::FROM_VALUE { (h, delta) } else { own[2 * n..].split_at(n) };
-        let (da, work) = work.split_at_mut(n);
+        let (a_bar, work) = work.split_at_mut(n);
         let (dh, work) = work.split_at_mut(n);
 
-        e.multiply(&self.weight, None, E::numbers(dx), da);
-        if let Some(w) = self.next.linear() {
-            let mut cells = sink.cells(w);
-            for k in 0..n {
-                let slope = A::slope(h[k], slopes[k]);
-                if let Some(cells) = &mut cells {
-                    e.add_unit::<O>(cells, k, slope * da[k]);
-                }
-                da[k] = A::bend(h[k], slope, e.unit(w, k), delta[k]) * da[k];
+        let mut last = self.next.linear().and_then(|w| sink.cells(w));
+        e.multiply(&self.weight, None, dx, #[inline(always)] |k, da| {
+            let slope = A::slope(h[k], slopes[k]);
+            a_bar[k] = A::bend(h[k], slope, gs[k], delta[k]) * da;
+            if self.next.linear().is_none() {
+                dh[k] = slope * da;
+            } else if let Some(cells) = &mut last {
+                e.add_unit::<O>(cells, k, slope * da);
             }
-        }
-        if !Next::LINEAR {
-            for k in 0..n {
-                dh[k] = A::slope(h[k], slopes[k]) * da[k];
-            }
-            self.next.pullback::<E, A>(e, E::numbers(h), dh, Back { memo, work, sink });
-            for k in 0..n {
-                let slope = A::slope(h[k], slopes[k]);
-                da[k] = A::bend(h[k], slope, gs[k], delta[k]).mul_add(da[k], slope * dh[k]);
-            }
-        }
+        });
+        self.next.pullback::<E, A>(e, [E::numbers(h), E::numbers(dh)], Back { memo, work, sink }, #[inline(always)] |k, h_bar| {
+            a_bar[k] = A::slope(h[k], slopes[k]).mul_add(h_bar, a_bar[k]);
+        });
         if let Some(cells) = sink.cells(&self.bias) {
             for k in 0..n {
-                e.add_unit::<O>(cells, k, da[k]);
+                e.add_unit::<O>(cells, k, a_bar[k]);
             }
         }
-        sink.add_outer(e, &self.weight, [(E::numbers(dx), delta), (x, da)]);
-        e.multiply_transposed(&self.weight, da, dx);
+        sink.add_outer(e, &self.weight, [(dx, delta), (x, a_bar)]);
+        e.multiply_transposed(&self.weight, a_bar, finish);
     }
 }
 

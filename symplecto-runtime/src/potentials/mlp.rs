@@ -78,7 +78,7 @@ where
                 let count = GIVEN.count_ones() as usize;
                 features[N + X - count..N + X].copy_from_slice(&at.given::<X>(GIVEN)[..count]);
             }
-            self.0.gradient::<E, A>(at.e, if X == 0 { at.x } else { features }, g, memo);
+            self.0.gradient::<E, A>(at.e, if X == 0 { at.x } else { features }, memo, #[inline(always)] |k, unit| g[k] = unit);
             let g = E::numbers(g);
             for i in 0..N {
                 let mut slope = g[i];
@@ -104,18 +104,22 @@ where
             let Back { memo, work, sink } = back;
             let (own, memo) = memo.split_at((1 + X.min(1)) * n);
             let (g, features) = (E::numbers(&own[..n]), if X == 0 { at.x } else { E::numbers(&own[n..]) });
-            let (tangent, work) = work.split_at_mut(n);
-            let along = E::numbers_mut(tangent);
-            along[N..N + X].fill(at.e.zero());
-            for i in 0..N {
-                along[i] = u[i];
-                if has_bit(ANGLES, i) {
-                    let s = sine::<N>(ANGLES, i);
-                    (along[i], along[s]) = (-features[s] * u[i], features[i] * u[i]);
+            let (bar, work) = work.split_at_mut(n);
+            let (along, work) = work.split_at_mut(X.min(1) * n);
+            let along = E::numbers_mut(along);
+            if const { X > 0 } {
+                along[N..N + X].fill(at.e.zero());
+                for i in 0..N {
+                    along[i] = u[i];
+                    if has_bit(ANGLES, i) {
+                        let s = sine::<N>(ANGLES, i);
+                        (along[i], along[s]) = (-features[s] * u[i], features[i] * u[i]);
+                    }
                 }
             }
-            self.0.pullback::<E, A>(at.e, features, tangent, Back { memo, work, sink });
-            let bar = E::numbers(tangent);
+            let inputs = [features, if X == 0 { u } else { along }];
+            self.0.pullback::<E, A>(at.e, inputs, Back { memo, work, sink }, #[inline(always)] |k, unit| bar[k] = unit);
+            let bar = E::numbers(bar);
             for i in 0..N {
                 if has_bit(ANGLES, i) {
                     // The second term is the curvature of the circle (cos x, sin x).

@@ -1,7 +1,7 @@
 //! The caller's scratch, divided up for pullbacks of many samples.
 
 use crate::blocks::Phase;
-use crate::engine::{Engine, Sink, clear, spare_cells, total};
+use crate::engine::{Engine, Sink, clear, if_large, spare_cells, total};
 use crate::lanes::Pick;
 use crate::member::{Blocks, Part};
 use crate::passes::{Context, Pull, Record, Tape};
@@ -65,13 +65,13 @@ impl<'a, E: Engine, const N: usize, const K: usize, Net: Network<E::Real, N, K>>
     /// Forgets what pullbacks have added.
     #[inline(always)]
     pub fn clear(&mut self) {
-        clear(self.context.e, const { &Net::LAYOUT }, &mut self.cells[..Net::WEIGHTS]);
+        clear(self.context.e, const { if_large(&Net::LAYOUT) }, &mut self.cells[..Net::WEIGHTS]);
     }
 
     /// Sets `gradient` to the sum of what they added.
     #[inline(always)]
     pub fn total(&self, gradient: &mut [E::Real]) {
-        total(self.context.e, const { &Net::LAYOUT }, self.cells, gradient);
+        total(self.context.e, const { if_large(&Net::LAYOUT) }, self.cells, gradient);
     }
 
     /// Maps the picked samples.
