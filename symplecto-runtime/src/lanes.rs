@@ -34,7 +34,12 @@ impl Pick<'_> {
 
     /// Puts number `i` of `M` of each picked item in its lane of `lanes[i]`.
     #[inline(always)]
-    fn gather<L: Lane, X, const M: usize>(self, items: &[X], row: impl Fn(&X) -> &[L::Real; M], lanes: &mut [L; M]) {
+    fn gather<L: Lane, X, const M: usize>(
+        self,
+        items: &[X],
+        row: impl Fn(&X) -> &[L::Real; M],
+        lanes: &mut [L; M],
+    ) {
         let (any, numbers) = (lanes[0].fold(), flat::unpack_mut(lanes));
         if self.order.is_none() && self.count == L::WIDTH {
             let items = &items[self.first..][..L::WIDTH];

@@ -39,7 +39,10 @@ macro_rules! from_context {
         }
         #[inline(always)]
         fn outline(&mut self, walk: impl FnOnce(&mut Self)) {
-            self.context.e.enter(#[inline(always)] || walk(self));
+            self.context.e.enter(
+                #[inline(always)]
+                || walk(self),
+            );
         }
     };
 }

@@ -20,7 +20,8 @@ symplectonet! {
 fn sampled(count: usize, size: [f64; 2], map: impl Fn(f64, f64) -> [f64; 2]) -> Pairs<f64, 1> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
     let points = (0..count).map(|_| size.map(|size| rng.random_range(-size..size)));
-    Pairs::collect(points.map(|[q, p]| (State::new([q], [p]), State::from_slice(&map(q, p)).unwrap()))).unwrap()
+    Pairs::collect(points.map(|[q, p]| (State::new([q], [p]), State::from_slice(&map(q, p)).unwrap())))
+        .unwrap()
 }
 
 fn kicks(count: usize) -> Pairs<f64, 1> {
@@ -60,7 +61,9 @@ fn minibatches_follow_their_seed_and_learn() {
 #[test]
 fn a_callback_stops_it_and_the_history_is_the_loss() {
     let (_turn, data, mut net) = (exclusive(), kicks(50), Paper::<f64, 1>::boxed(0));
-    let stop = |epoch: symplecto::Epoch| if epoch.index == 4 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let stop = |epoch: symplecto::Epoch| {
+        if epoch.index == 4 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
     let history = Adamax::new(0.01).train_with(&mut net, &data, stop).unwrap();
     assert_eq!(*net, trained(Adamax::new(0.01).epochs(5), &data));
     assert_eq!(history.losses.len(), 5);
@@ -81,7 +84,9 @@ fn single_steps_and_the_heapless_trainer_agree_with_the_host() {
 
     let (mut net, samples) = (Paper::new(0), Samples::new(data.inputs(), data.targets()).unwrap());
     let mut scratch = vec![f64::NAN; Adamax::scratch_len(&net)];
-    let mut train = |scratch: &mut [f64]| adamax.train_in(&mut net, samples, scratch, &mut [], |_| ControlFlow::Continue(()));
+    let mut train = |scratch: &mut [f64]| {
+        adamax.train_in(&mut net, samples, scratch, &mut [], |_| ControlFlow::Continue(()))
+    };
     assert!(matches!(train(&mut scratch[1..]), Err(TrainError::Length { what: "scratch", .. })));
     without_allocating(|| train(&mut scratch)).unwrap();
     assert_eq!(net, stepped);
@@ -128,10 +133,16 @@ fn bad_settings_and_data_are_refused() {
 #[test]
 fn frozen_weights_stay() {
     let _turn = exclusive();
-    let (before, after) = (Paper::<f64, 1>::new(0), trained(Adamax::new(0.01).epochs(3).freeze(&["F1", "Phi.0"]), &kicks(20)));
+    let (before, after) =
+        (Paper::<f64, 1>::new(0), trained(Adamax::new(0.01).epochs(3).freeze(&["F1", "Phi.0"]), &kicks(20)));
     for tensor in Paper::<f64, 1>::LAYOUT.tensors() {
         let frozen = ["F1.", "Phi.0."].iter().any(|start| tensor.name().as_str().starts_with(start));
-        assert_eq!(before.params()[tensor.range()] == after.params()[tensor.range()], frozen, "{}", tensor.name());
+        assert_eq!(
+            before.params()[tensor.range()] == after.params()[tensor.range()],
+            frozen,
+            "{}",
+            tensor.name()
+        );
     }
 }
 
@@ -140,8 +151,11 @@ fn wrapped_angles_train_as_well_as_unwrapped_ones() {
     let _turn = exclusive();
     // Steps range over ±5.7, and the second set also makes a whole turn more.
     let step = |turn: f64| move |q: f64, p: f64| [q + p + 0.7 * q.sin() + turn, p + 0.7 * q.sin()];
-    let wrapped = |count| sampled(count, [PI, 5.0], |q, p| [(step(0.0)(q, p)[0] + PI).rem_euclid(TAU) - PI, step(0.0)(q, p)[1]]);
-    for (data, turn) in [(wrapped(300), 0.0), (wrapped(2500), 0.0), (sampled(300, [PI, 5.0], step(TAU)), TAU)] {
+    let wrapped = |count| {
+        sampled(count, [PI, 5.0], |q, p| [(step(0.0)(q, p)[0] + PI).rem_euclid(TAU) - PI, step(0.0)(q, p)[1]])
+    };
+    for (data, turn) in [(wrapped(300), 0.0), (wrapped(2500), 0.0), (sampled(300, [PI, 5.0], step(TAU)), TAU)]
+    {
         let mut net = Rotor::<f64, 1>::new(0);
         Adamax::new(0.2).decay(0.9, 20).epochs(1500).train(&mut net, &data).unwrap();
         assert!(net.loss(&data) < 1e-12 && (net.k() + 0.7).abs() < 1e-6, "{net:?}");

@@ -35,7 +35,9 @@ fn an_orbit_wraps_counts_its_turns_and_runs_backward() {
     let (mut orbit, mut unwrapped) = (net.orbit(start), start);
     for _ in 0..500 {
         let z = without_allocating(|| orbit.next().unwrap());
-        assert!((-PI..PI).contains(&z[0]) && (z[0] + TAU * orbit.turns()[0] as f64 - unwrapped[0]).abs() < 1e-9);
+        assert!(
+            (-PI..PI).contains(&z[0]) && (z[0] + TAU * orbit.turns()[0] as f64 - unwrapped[0]).abs() < 1e-9
+        );
         unwrapped = net.forward(unwrapped);
     }
     assert!(orbit.turns()[0] > 10);
@@ -64,7 +66,9 @@ fn compositions_and_inverses_have_the_right_derivatives() {
     assert_eq!(map.forward(z), net.inverse(Henon.forward(net.forward(z))));
     assert!((map.inverse(map.forward(z)) - z).norm() < 1e-14);
     let difference = (map.forward(z + v * 1e-6) - map.forward(z - v * 1e-6)) * 5e5;
-    assert!((map.tangent(z, v).1 - difference).norm() < 1e-8 && (map.jacobian(z) * v - difference).norm() < 1e-8);
+    assert!(
+        (map.tangent(z, v).1 - difference).norm() < 1e-8 && (map.jacobian(z) * v - difference).norm() < 1e-8
+    );
 
     let (start, mut states) = (line(300, 0.2), line(300, 0.2));
     without_allocating(|| map.advance(&mut states, 3));
@@ -96,6 +100,8 @@ fn tracking_stops_each_particle_at_its_own_turn() {
             let last = orbit[..=turn.unwrap_or(50)].iter().rfind(|z| z.is_finite());
             assert_eq!((lost[i], Some(&states[i])), (turn, last));
         }
-        assert!((20..180).contains(&survivors) && survivors == lost.iter().filter(|turn| turn.is_none()).count());
+        assert!(
+            (20..180).contains(&survivors) && survivors == lost.iter().filter(|turn| turn.is_none()).count()
+        );
     }
 }

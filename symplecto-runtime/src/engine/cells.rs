@@ -137,7 +137,8 @@ fn add_columns<E: Engine, const I: usize, const X: usize, const O: usize, const 
         let row = (b * block).min(I + X - block);
         let mut sums = [[zero; C]; WIDEST];
         for term in 0..2 {
-            let (x, by_sample) = (flat::reals(&terms[term].0[row..][..block]), &by_sample[term * samples..][..samples]);
+            let (x, by_sample) =
+                (flat::reals(&terms[term].0[row..][..block]), &by_sample[term * samples..][..samples]);
             for s in 0..samples {
                 for i in 0..block {
                     for c in 0..C {
@@ -147,7 +148,9 @@ fn add_columns<E: Engine, const I: usize, const X: usize, const O: usize, const 
             }
         }
         for i in 0..block {
-            if const { (I + X) % block_size(I + X, E::Cell::REGISTERS * 3 / 4 / COLUMNS) == 0 } || row + i >= b * block {
+            if const { (I + X) % block_size(I + X, E::Cell::REGISTERS * 3 / 4 / COLUMNS) == 0 }
+                || row + i >= b * block
+            {
                 for c in 0..C {
                     cells[(row + i) * O.div_ceil(width) + first + c] += sums[i][c];
                 }
@@ -157,7 +160,11 @@ fn add_columns<E: Engine, const I: usize, const X: usize, const O: usize, const 
 }
 
 /// Visits runs of weights, each with the number of its outputs if it is a large matrix.
-fn runs<E: Engine>(layout: Option<&Layout>, weights: usize, visit: &mut dyn FnMut(Range<usize>, Option<usize>)) {
+fn runs<E: Engine>(
+    layout: Option<&Layout>,
+    weights: usize,
+    visit: &mut dyn FnMut(Range<usize>, Option<usize>),
+) {
     let mut start = 0;
     for tensor in layout.iter().flat_map(|layout| layout.tensors()) {
         if let (Role::Input | Role::Hidden, &[outputs, inputs]) = (tensor.role, tensor.shape)

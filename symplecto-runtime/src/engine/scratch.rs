@@ -68,6 +68,9 @@ impl<E: Engine, R, F: FnOnce(&mut [E::Unit]) -> R> Kernel<E, F> {
     #[inline(always)]
     pub(crate) fn run<const SIZE: usize>(self) -> R {
         let Self(e, kernel) = self;
-        e.enter(#[inline(always)] || kernel(&mut [e.zero_unit(); SIZE]))
+        e.enter(
+            #[inline(always)]
+            || kernel(&mut [e.zero_unit(); SIZE]),
+        )
     }
 }

@@ -27,7 +27,9 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bo
     }
 }
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool> Image<'_, T, N, K, B, UNDO> {
+impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool>
+    Image<'_, T, N, K, B, UNDO>
+{
     #[inline(always)]
     fn with<E: Engine<Real = T, Number = Scalar<T>>>(self, e: E) {
         on_stack!(e, B::ROOM.units::<E>(), |memo| {

@@ -38,14 +38,28 @@ pub trait Tail<T: Real, const I: usize> {
     const ROOM: Room;
 
     /// V(h), after `gradient` has filled the memo.
-    fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], memo: &[E::Unit]) -> E::Number;
+    fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], memo: &[E::Unit])
+    -> E::Number;
 
     /// Hands each unit of g to `finish`.
-    fn gradient<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], memo: &mut [E::Unit], finish: impl FnMut(usize, E::Unit));
+    fn gradient<E: Engine<Real = T>, A: Activation>(
+        &self,
+        e: E,
+        h: &[E::Number],
+        memo: &mut [E::Unit],
+        finish: impl FnMut(usize, E::Unit),
+    );
 
     /// Takes h and ḣ, and hands each unit of h̄ to `finish`. A linear tail has nothing to hand over.
     #[inline(always)]
-    fn pullback<E: Engine<Real = T>, A: Activation>(&self, _: E, _: [&[E::Number]; 2], _: Back<E>, _finish: impl FnMut(usize, E::Unit)) {}
+    fn pullback<E: Engine<Real = T>, A: Activation>(
+        &self,
+        _: E,
+        _: [&[E::Number]; 2],
+        _: Back<E>,
+        _finish: impl FnMut(usize, E::Unit),
+    ) {
+    }
 
     /// Its weights w, if it is linear. Then g = w, h̄ = 0 and w̄ = ḣ.
     #[inline(always)]
@@ -55,8 +69,11 @@ pub trait Tail<T: Real, const I: usize> {
 }
 
 impl<T: Real, const I: usize> Tail<T, I> for Output<T, I> {
-    const GROUP: &'static Group =
-        &Group { tensors: &[Tensor { name: "weight", shape: &[1, I], role: Role::Output }], is_layer: true, next: None };
+    const GROUP: &'static Group = &Group {
+        tensors: &[Tensor { name: "weight", shape: &[1, I], role: Role::Output }],
+        is_layer: true,
+        next: None,
+    };
     const ROOM: Room = Room::NONE;
 
     fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], _: &[E::Unit]) -> E::Number {
@@ -64,7 +81,13 @@ impl<T: Real, const I: usize> Tail<T, I> for Output<T, I> {
     }
 
     #[inline(always)]
-    fn gradient<E: Engine<Real = T>, A: Activation>(&self, e: E, _: &[E::Number], _: &mut [E::Unit], mut finish: impl FnMut(usize, E::Unit)) {
+    fn gradient<E: Engine<Real = T>, A: Activation>(
+        &self,
+        e: E,
+        _: &[E::Number],
+        _: &mut [E::Unit],
+        mut finish: impl FnMut(usize, E::Unit),
+    ) {
         for k in 0..I.div_ceil(E::SPAN) {
             finish(k, e.unit(&self.weight, k));
         }
@@ -110,14 +133,26 @@ impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> 
     }
 
     #[inline(always)]
-    fn gradient<E: Engine<Real = T>, A: Activation>(&self, e: E, x: &[E::Number], memo: &mut [E::Unit], finish: impl FnMut(usize, E::Unit)) {
+    fn gradient<E: Engine<Real = T>, A: Activation>(
+        &self,
+        e: E,
+        x: &[E::Number],
+        memo: &mut [E::Unit],
+        finish: impl FnMut(usize, E::Unit),
+    ) {
         let n = O.div_ceil(E::SPAN);
         let (own, memo) = memo.split_at_mut(arrays::<A>() * n);
         let (h, own) = own.split_at_mut(n);
         let (delta, own) = own.split_at_mut(n);
         let (slopes, gs) = own.split_at_mut(own.len() / 2);
 
-        e.multiply(&self.weight, Some(&self.bias), x, #[inline(always)] |k, a| h[k] = a);
+        e.multiply(
+            &self.weight,
+            Some(&self.bias),
+            x,
+            #[inline(always)]
+            |k, a| h[k] = a,
+        );
         // Two units at a time hide the latency of the activation. An odd last one is paired with itself.
         for pair in 0..n.div_ceil(2) {
             let (k, l) = (2 * pair, (2 * pair + 1).min(n - 1));
@@ -127,18 +162,30 @@ impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> 
                 Pair(slopes[k], slopes[l]) = slope;
             }
         }
-        self.next.gradient::<E, A>(e, E::numbers(h), memo, #[inline(always)] |k, g| {
-            if A::FROM_VALUE {
-                delta[k] = g * A::slope(h[k], h[k]);
-            } else {
-                (delta[k], gs[k]) = (g * slopes[k], g);
-            }
-        });
+        self.next.gradient::<E, A>(
+            e,
+            E::numbers(h),
+            memo,
+            #[inline(always)]
+            |k, g| {
+                if A::FROM_VALUE {
+                    delta[k] = g * A::slope(h[k], h[k]);
+                } else {
+                    (delta[k], gs[k]) = (g * slopes[k], g);
+                }
+            },
+        );
         e.multiply_transposed(&self.weight, delta, finish);
     }
 
     #[inline(always)]
-    fn pullback<E: Engine<Real = T>, A: Activation>(&self, e: E, [x, dx]: [&[E::Number]; 2], back: Back<E>, finish: impl FnMut(usize, E::Unit)) {
+    fn pullback<E: Engine<Real = T>, A: Activation>(
+        &self,
+        e: E,
+        [x, dx]: [&[E::Number]; 2],
+        back: Back<E>,
+        finish: impl FnMut(usize, E::Unit),
+    ) {
         let n = O.div_ceil(E::SPAN);
         let Back { memo, work, sink } = back;
         let (own, memo) = memo.split_at(arrays::<A>() * n);
@@ -149,18 +196,30 @@ impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> 
         let (dh, work) = work.split_at_mut(n);
 
         let mut last = self.next.linear().and_then(|w| sink.cells(w));
-        e.multiply(&self.weight, None, dx, #[inline(always)] |k, da| {
-            let slope = A::slope(h[k], slopes[k]);
-            a_bar[k] = A::bend(h[k], slope, gs[k], delta[k]) * da;
-            if self.next.linear().is_none() {
-                dh[k] = slope * da;
-            } else if let Some(cells) = &mut last {
-                e.add_unit::<O>(cells, k, slope * da);
-            }
-        });
-        self.next.pullback::<E, A>(e, [E::numbers(h), E::numbers(dh)], Back { memo, work, sink }, #[inline(always)] |k, h_bar| {
-            a_bar[k] = A::slope(h[k], slopes[k]).mul_add(h_bar, a_bar[k]);
-        });
+        e.multiply(
+            &self.weight,
+            None,
+            dx,
+            #[inline(always)]
+            |k, da| {
+                let slope = A::slope(h[k], slopes[k]);
+                a_bar[k] = A::bend(h[k], slope, gs[k], delta[k]) * da;
+                if self.next.linear().is_none() {
+                    dh[k] = slope * da;
+                } else if let Some(cells) = &mut last {
+                    e.add_unit::<O>(cells, k, slope * da);
+                }
+            },
+        );
+        self.next.pullback::<E, A>(
+            e,
+            [E::numbers(h), E::numbers(dh)],
+            Back { memo, work, sink },
+            #[inline(always)]
+            |k, h_bar| {
+                a_bar[k] = A::slope(h[k], slopes[k]).mul_add(h_bar, a_bar[k]);
+            },
+        );
         if let Some(cells) = sink.cells(&self.bias) {
             for k in 0..n {
                 e.add_unit::<O>(cells, k, a_bar[k]);

@@ -78,7 +78,13 @@ where
                 let count = GIVEN.count_ones() as usize;
                 features[N + X - count..N + X].copy_from_slice(&at.given::<X>(GIVEN)[..count]);
             }
-            self.0.gradient::<E, A>(at.e, if X == 0 { at.x } else { features }, memo, #[inline(always)] |k, unit| g[k] = unit);
+            self.0.gradient::<E, A>(
+                at.e,
+                if X == 0 { at.x } else { features },
+                memo,
+                #[inline(always)]
+                |k, unit| g[k] = unit,
+            );
             let g = E::numbers(g);
             for i in 0..N {
                 let mut slope = g[i];
@@ -118,7 +124,13 @@ where
                 }
             }
             let inputs = [features, if X == 0 { u } else { along }];
-            self.0.pullback::<E, A>(at.e, inputs, Back { memo, work, sink }, #[inline(always)] |k, unit| bar[k] = unit);
+            self.0.pullback::<E, A>(
+                at.e,
+                inputs,
+                Back { memo, work, sink },
+                #[inline(always)]
+                |k, unit| bar[k] = unit,
+            );
             let bar = E::numbers(bar);
             for i in 0..N {
                 if has_bit(ANGLES, i) {

@@ -58,5 +58,8 @@ pub fn pullbacks<T: Real, const N: usize, const K: usize>(
     gradient: &mut [T],
     scratch: &mut [T],
 ) {
-    dispatch(Choose::<_, N>(inputs.len(), Pullbacks { net, inputs, parameters, cotangents, gradient, scratch }));
+    dispatch(Choose::<_, N>(
+        inputs.len(),
+        Pullbacks { net, inputs, parameters, cotangents, gradient, scratch },
+    ));
 }

@@ -25,7 +25,11 @@ impl Lengths {
             tape = tape.saturating_add(crate::passes::entry::<E>(N, block.room));
         });
         let tape = (tape <= LONGEST_TAPE / size_of::<E::Unit>()).then_some(tape);
-        Self { tape, room: const { Net::LAYOUT.room(N).units::<E>() }, cells: Net::WEIGHTS + spare_cells::<E>() }
+        Self {
+            tape,
+            room: const { Net::LAYOUT.room(N).units::<E>() },
+            cells: Net::WEIGHTS + spare_cells::<E>(),
+        }
     }
 
     /// The scratch that it takes, with room to align it.
