@@ -53,6 +53,7 @@ const _: () = {
                 ),
             ],
         };
+        const DEBUG: bool = ::core::cfg!(debug_assertions);
     }
     impl<T: rt::Real, const N: usize> rt::Walk<T, N, 1, 0> for Kepler<T, N> {
         #[inline(always)]

@@ -143,6 +143,7 @@ const _: () = {
                 >("G2"),
             ],
         };
+        const DEBUG: bool = ::core::cfg!(debug_assertions);
     }
     impl<T: rt::Real, const N: usize> rt::Walk<T, N, 0, 0> for Polar<T, N> {
         #[inline(always)]

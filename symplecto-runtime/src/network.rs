@@ -16,6 +16,11 @@ pub trait Network<T: Real, const N: usize, const K: usize = 0>:
     /// Its formula, and the names and shapes of its tensors.
     const LAYOUT: Layout;
 
+    /// Whether the user's crate, where the kernels are compiled, is probably unoptimised. Then every inlined
+    /// operation keeps a stack slot of its own, and the widest kernels would take megabytes.
+    #[doc(hidden)]
+    const DEBUG: bool;
+
     /// The number of weights.
     const WEIGHTS: usize = {
         assert!(N > 0, "a network needs at least one plane: N must not be 0");

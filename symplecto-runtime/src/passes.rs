@@ -1,7 +1,7 @@
 //! The passes that compute: the map and its inverse, tangents, and the pullback.
 
 use crate::blocks::{Block, Input, Phase, Step};
-use crate::engine::{Engine, Room, Sink, outline};
+use crate::engine::{Engine, Room, Sink};
 use crate::potentials::Back;
 use crate::walk::Pass;
 
@@ -17,13 +17,6 @@ impl<E: Engine, const K: usize> Context<E, K> {
     fn step(&self, c: E::Number) -> Step<'_, E> {
         Step { e: self.e, c, parameters: &self.parameters }
     }
-}
-
-/// Inlined and unoptimised, every block would add its temporaries to one stack frame.
-macro_rules! framed {
-    ($context:expr, $body:expr) => {
-        if cfg!(debug_assertions) { outline!($context.e, $body) } else { $body }
-    };
 }
 
 macro_rules! from_context {
@@ -61,7 +54,7 @@ impl<E: Engine, const N: usize, const K: usize, const UNDO: bool> Pass<E::Real, 
 
     #[inline(always)]
     fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
-        framed!(self.context, block.apply(self.context.step(if UNDO { -c } else { c }), self.z, self.memo));
+        block.apply(self.context.step(if UNDO { -c } else { c }), self.z, self.memo);
     }
 }
 
@@ -81,13 +74,10 @@ impl<E: Engine, const N: usize, const K: usize> Pass<E::Real, N, K> for Carry<'_
     #[inline(always)]
     fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
         *self.before = *self.z;
-        framed!(self.context, block.apply(self.context.step(c), self.z, self.memo));
+        block.apply(self.context.step(c), self.z, self.memo);
         for v in &mut *self.tangents {
             let back = Back { memo: self.memo, work: self.work, sink: &mut Sink::none() };
-            framed!(
-                self.context,
-                block.tangent(self.context.step(c), (&self.before.q, &self.before.p), v, back)
-            );
+            block.tangent(self.context.step(c), (&self.before.q, &self.before.p), v, back);
         }
     }
 }
@@ -126,7 +116,7 @@ impl<E: Engine, const N: usize, const K: usize> Pass<E::Real, N, K> for Record<'
             (halves[0], halves[1]) = (self.z.q, self.z.p);
             *top += const { entry::<E>(N, B::ROOM) };
         }
-        framed!(self.context, block.apply(self.context.step(c), self.z, memo));
+        block.apply(self.context.step(c), self.z, memo);
     }
 }
 
@@ -151,17 +141,9 @@ impl<E: Engine, const N: usize, const K: usize> Pass<E::Real, N, K> for Pull<'_,
             let halves = E::numbers(input).as_chunks().0;
             ((&halves[0], &halves[1]), memo)
         } else {
-            framed!(self.context, block.apply(self.context.step(-c), self.z, self.tape.units));
+            block.apply(self.context.step(-c), self.z, self.tape.units);
             ((&self.z.q, &self.z.p), self.tape.units)
         };
-        framed!(
-            self.context,
-            block.pullback(
-                self.context.step(c),
-                input,
-                self.w,
-                Back { memo, work: self.work, sink: self.sink }
-            )
-        );
+        block.pullback(self.context.step(c), input, self.w, Back { memo, work: self.work, sink: self.sink });
     }
 }

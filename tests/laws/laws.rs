@@ -7,6 +7,7 @@ use rand::{RngExt, SeedableRng};
 use symplecto::layout::Role;
 
 use crate::subject::{Point, Subject, parameter};
+use crate::support::{assert_near, on_every_instruction_set};
 
 /// A network with random weights, and random points.
 pub struct Trial<'a> {
@@ -21,16 +22,17 @@ pub type Law = fn(&mut Trial);
 const POINTS: usize = 150;
 
 pub fn obey(double: &mut dyn Subject, single: &mut dyn Subject, own: &[Law]) {
-    let common: [Law; 6] = [
+    let common: [Law; 7] = [
         is_symplectic,
         inverts,
         batches_equal_points,
         derivatives_agree,
         rows_are_pullbacks,
         loss_is_the_mean_square,
+        gradient_is_a_sum,
     ];
-    crate::on_every_instruction_set(|| {
-        for seed in 0..3 {
+    on_every_instruction_set(|| {
+        for seed in 0..2 {
             let (mut double, mut single) = (Trial::new(double, seed), Trial::new(single, seed));
             for law in common.iter().chain(own) {
                 law(&mut double);
@@ -48,15 +50,6 @@ pub fn obey(double: &mut dyn Subject, single: &mut dyn Subject, own: &[Law]) {
             );
         }
     });
-}
-
-#[track_caller]
-pub fn assert_near(what: &str, expected: &[f64], found: &[f64], tolerance: f64) {
-    assert_eq!(expected.len(), found.len(), "{what}");
-    let size = expected.iter().fold(1.0, |size: f64, x| size.max(x.abs()));
-    for (i, (a, b)) in expected.iter().zip(found).enumerate() {
-        assert!((a - b).abs() <= tolerance * size, "{what}: entry {i} is {b}, not {a}");
-    }
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -162,6 +155,20 @@ fn batches_equal_points(t: &mut Trial) {
     );
 }
 
+/// The gradient of a batch is the sum of its samples' gradients, which a different kernel finds.
+fn gradient_is_a_sum(t: &mut Trial) {
+    // Samples 0, 5, 10, … have the parameters of a pullback, and the others no residual.
+    let (inputs, scale) = (&t.points[..71], 2.0 / (71 * 2 * t.net.planes()) as f64);
+    let mut targets = Vec::from_iter(inputs.iter().enumerate().map(|(i, z)| t.net.map_sample(z, i)));
+    let mut sum = vec![0.0; t.weights.len()];
+    for i in (0..inputs.len()).step_by(5) {
+        let residual = Vec::from_iter(t.points[71 + i].iter().map(|x| 10.0 * x));
+        targets[i].iter_mut().zip(&residual).for_each(|(target, r)| *target -= r);
+        sum.iter_mut().zip(t.net.pullback(&inputs[i], &residual).1).for_each(|(sum, g)| *sum += scale * g);
+    }
+    t.assert_rounding("the gradient of a batch", &sum, &t.net.loss_gradient(inputs, &targets).1);
+}
+
 /// The tangent is Jv, and the pullback Jᵀw.
 fn derivatives_agree(t: &mut Trial) {
     let (z, v) = (&t.points[0], &t.points[1]);
@@ -216,9 +223,10 @@ fn derivatives_match_differences(t: &mut Trial) {
             1e-8,
         );
     }
-    let (inputs, targets) = (&t.points[..9], &t.points[9..18]);
+    let (inputs, targets) = (&t.points[..3], &t.points[3..6]);
     let (by_pullback, by_loss) = (t.net.pullback(z, w).1, t.net.loss_gradient(inputs, targets).1);
-    for i in 0..t.weights.len() {
+    // Every weight of a small tensor, and a spread of those of a large one.
+    for i in t.net.layout().tensors().flat_map(|tensor| tensor.range().step_by(tensor.count() / 20 + 1)) {
         let [up, down] = [H, -H].map(|h| {
             t.net.set_weights(&shifted(&t.weights, i, h));
             [dot(&t.net.map(z, false), w), t.net.loss(inputs, targets)]

@@ -6,7 +6,7 @@ use symplecto::layout::Layout;
 use symplecto::prelude::*;
 use symplecto_runtime::training::{jacobian_rows, rows_scratch};
 
-use crate::heap::without_allocating;
+use crate::support::without_allocating;
 
 pub type Point = Vec<f64>;
 

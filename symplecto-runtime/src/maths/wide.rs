@@ -107,11 +107,7 @@ impl<T: Real, S: Instructions> Lane for Wide<T, S> {
 
 impl<T: Real, S: Instructions> Vector for Wide<T, S> {
     const REGISTERS: usize = S::REGISTERS;
-    #[cfg(not(debug_assertions))]
     type Tile = S::Tile<Self>;
-    // Unoptimised, each inlined operation keeps a stack slot of its own, and tiles would take megabytes.
-    #[cfg(debug_assertions)]
-    type Tile = Self;
 
     #[inline(never)]
     fn outline<R>(self, kernel: impl FnOnce() -> R) -> R {

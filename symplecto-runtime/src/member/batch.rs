@@ -54,13 +54,13 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bo
     #[inline(always)]
     fn run<W: Target<Real = T>>(mut self, vector: W) {
         // Each engine takes the states for which it is the quickest, even with some lanes idle.
-        if const { W::WIDTH > 1 && fits::<W::Tile>(N, B::ROOM) } {
+        if const { W::WIDTH > 1 && fits::<W::Tile>(N, B::ROOM, B::DEBUG) } {
             self.take(Samples::<W::Tile>(vector), W::Tile::WIDTH / 2);
         }
-        if const { W::WIDTH > 1 && fits::<W>(N, B::ROOM) } {
+        if const { W::WIDTH > 1 && fits::<W>(N, B::ROOM, B::DEBUG) } {
             self.take(Samples::<W>(vector), if B::DENSE { W::WIDTH / 8 + 1 } else { 0 });
         }
-        if const { W::WIDTH == 1 || B::DENSE || !fits::<W>(N, B::ROOM) } {
+        if const { W::WIDTH == 1 || B::DENSE || !fits::<W>(N, B::ROOM, B::DEBUG) } {
             self.take(vector.point(), 0);
         }
     }

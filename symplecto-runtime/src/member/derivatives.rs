@@ -76,7 +76,7 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Task<T> for Co
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
         // With enough columns to fill most of a vector, these go in the lanes.
-        if const { W::WIDTH > 1 && 2 * N >= W::WIDTH * 3 / 4 && fits::<W>(N, B::ROOM.times(2)) } {
+        if const { W::WIDTH > 1 && 2 * N >= W::WIDTH * 3 / 4 && fits::<W>(N, B::ROOM.times(2), B::DEBUG) } {
             self.0.jacobian::<_, 2>(Samples::<W>(vector), self.1);
         } else if const { N == 1 } {
             self.0.jacobian::<_, 2>(vector.point(), self.1);

@@ -60,6 +60,7 @@ impl<Net, T: Copy, const K: usize, const PART: usize, const C: usize> Copy
 pub(crate) trait Blocks<T: Real, const N: usize, const K: usize>: Copy {
     const ROOM: Room;
     const ANGLES: u128;
+    const DEBUG: bool;
     /// Whether it has a dense layer, without which vectors do nothing for a single point.
     const DENSE: bool;
     /// Whether it is worth compiling every block of a single point inline, and affordable.
@@ -94,8 +95,9 @@ where
 {
     const ROOM: Room = Net::LAYOUT.room(N);
     const ANGLES: u128 = Net::LAYOUT.angles;
+    const DEBUG: bool = Net::DEBUG;
     const DENSE: bool = Net::LAYOUT.largest_matrix() > 0;
-    const SMALL: bool = Net::LAYOUT.fields.len() <= 8 && Net::LAYOUT.largest_matrix() <= 1024;
+    const SMALL: bool = !Net::DEBUG && Net::LAYOUT.fields.len() <= 8 && Net::LAYOUT.largest_matrix() <= 1024;
 
     #[inline(always)]
     fn first_to_last<P: crate::walk::Pass<T, N, K>>(self, pass: &mut P) {
@@ -119,9 +121,9 @@ fn context<E: Engine, const K: usize>(e: E, values: &[E::Real; K]) -> Context<E,
 
 /// Whether states of `n` planes and `room` fit on the stack with this many samples in lanes. If not, a
 /// kernel falls back to fewer, so that its stack stays under about 1 MB in every build.
-pub(crate) const fn fits<L: Lane>(n: usize, room: Room) -> bool {
-    let most = if cfg!(debug_assertions) { 256 << 10 } else { 512 << 10 };
-    room.plus(Room::arrays(12, n)).units::<crate::engine::Samples<L>>() * size_of::<L>() <= most
+pub(crate) const fn fits<L: Lane>(n: usize, room: Room, debug: bool) -> bool {
+    let bytes = room.plus(Room::arrays(12, n)).units::<crate::engine::Samples<L>>() * size_of::<L>();
+    if debug { L::WIDTH == L::Vector::WIDTH && bytes <= 256 << 10 } else { bytes <= 512 << 10 }
 }
 
 pub(crate) use batch::advance;

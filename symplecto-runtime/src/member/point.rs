@@ -19,7 +19,7 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bo
 
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
-        if const { W::WIDTH > 1 && B::SMALL && !cfg!(debug_assertions) } {
+        if const { W::WIDTH > 1 && B::SMALL } {
             self.with(Neurons::<W, true>(vector));
         } else {
             self.with(vector.point());

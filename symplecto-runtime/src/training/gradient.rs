@@ -49,6 +49,7 @@ fn in_groups<T: Real, const N: usize, const K: usize, const SIZE: usize>(
 
 /// Work for the engine that suits training on `N` planes.
 pub trait Training<T: Real>: Sized {
+    const DEBUG: bool;
     type Output;
     fn run<E: Engine<Real = T>>(self, e: E) -> Self::Output;
 }
@@ -60,9 +61,9 @@ impl<T: Real, X: Training<T>, const N: usize> Task<T> for Choose<X, N> {
     type Output = X::Output;
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) -> X::Output {
-        if const { fits::<W::Tile>(N, Room::NONE) } && self.0 > W::Tile::WIDTH / 2 {
+        if const { fits::<W::Tile>(N, Room::NONE, X::DEBUG) } && self.0 > W::Tile::WIDTH / 2 {
             self.1.run(engine::Samples::<W::Tile>(vector))
-        } else if const { fits::<W>(N, Room::NONE) } {
+        } else if const { fits::<W>(N, Room::NONE, X::DEBUG) } {
             self.1.run(engine::Samples::<W>(vector))
         } else {
             self.1.run(vector.point())
@@ -73,6 +74,7 @@ impl<T: Real, X: Training<T>, const N: usize> Task<T> for Choose<X, N> {
 struct Size<'a, Net, const N: usize, const K: usize>(&'a Net);
 
 impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T> for Size<'_, Net, N, K> {
+    const DEBUG: bool = Net::DEBUG;
     type Output = usize;
     fn run<E: Engine<Real = T>>(self, _: E) -> usize {
         Lengths::of::<E, N, K, Net>(self.0).numbers::<E>()
@@ -96,6 +98,7 @@ struct Gradient<'a, T, const N: usize, const K: usize, Net> {
 impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T>
     for Gradient<'_, T, N, K, Net>
 {
+    const DEBUG: bool = Net::DEBUG;
     type Output = f64;
 
     #[inline(always)]

@@ -20,6 +20,7 @@ struct Pullbacks<'a, T, const N: usize, const K: usize, Net> {
 impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T>
     for Pullbacks<'_, T, N, K, Net>
 {
+    const DEBUG: bool = Net::DEBUG;
     type Output = ();
 
     #[inline(always)]

@@ -78,7 +78,7 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Task<T>
     type Output = usize;
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) -> usize {
-        if const { fits::<W>(N, Room::NONE) } {
+        if const { fits::<W>(N, Room::NONE, Net::DEBUG) } {
             self.with(Samples::<W>(vector))
         } else {
             self.with(vector.point())

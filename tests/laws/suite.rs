@@ -1,35 +1,11 @@
 //! The laws that every block and potential obeys, in both precisions and on every instruction set.
 
-mod adamax;
-mod heap;
 mod laws;
-mod maps;
-mod maths;
-mod oracle;
 mod subject;
+#[path = "../support/mod.rs"]
+mod support;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-use symplecto::InstructionSet;
 use symplecto::prelude::*;
-
-/// The limit on instruction sets is global, so tests that run kernels take turns.
-fn exclusive() -> MutexGuard<'static, ()> {
-    static TURN: Mutex<()> = Mutex::new(());
-    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    InstructionSet::Avx512.limit();
-    turn
-}
-
-fn on_every_instruction_set(mut check: impl FnMut()) {
-    let _turn = exclusive();
-    for set in InstructionSet::available() {
-        set.limit();
-        assert_eq!(InstructionSet::current(), set);
-        println!("on {set:?}");
-        check();
-    }
-}
 
 // A new block or potential is one more step in one of these. The widths straddle those of the vectors.
 symplectonet! {
@@ -56,6 +32,9 @@ symplectonet! {
 
     struct Reversible = Rev(St(S) o Ridge(R) o pSh(G)) where S, G: quad, R: poly(3);
 
+    // Matrices this large have kernels of their own.
+    struct Large = pSh(8 * G) o qSh(8 * G) where G: mlp(34, 46);
+
     struct Turn = Rot(H) where H: quad + poly(3);
 }
 
@@ -63,15 +42,23 @@ macro_rules! obey {
     ($($test:ident: $net:ident, $n:literal $(, $law:ident)*;)*) => {$(
         #[test]
         fn $test() {
-            let double = &mut subject::of::<f64, $n, _, _>($net::boxed(0));
-            laws::obey(double, &mut subject::of::<f32, $n, _, _>($net::boxed(0)), &[$(laws::$law),*]);
+            let obey = || {
+                let double = &mut subject::of::<f64, $n, _, _>($net::boxed(0));
+                laws::obey(double, &mut subject::of::<f32, $n, _, _>($net::boxed(0)), &[$(laws::$law),*]);
+            };
+            // A release build's kernels, unoptimised, have frames of megabytes.
+            std::thread::Builder::new().stack_size(64 << 20).spawn(obey).unwrap().join().unwrap();
         }
     )*};
 }
 
 obey! {
+    every_block_on_one_plane: Every, 1;
     every_block_on_two_planes: Every, 2;
+    every_block_on_three_planes: Every, 3;
+    every_block_on_seven_planes: Every, 7;
     angles: Angles, 2, commutes_with_a_turn;
     reversal: Reversible, 2, is_reversible;
+    large_layers: Large, 17;
     rotation: Turn, 3, keeps_its_actions;
 }

@@ -2,7 +2,7 @@
 
 use symplecto::prelude::*;
 
-use crate::laws::assert_near;
+use crate::support::assert_near;
 
 symplectonet! {
     pub struct Paper = "pSh(G2) ∘ qSh(F2) ∘ St(Φ) ∘ pSh(G1) ∘ qSh(F1)" where F1, G1, F2, G2: mlp(20, 10), Phi: mlp(10);
@@ -35,7 +35,7 @@ fn matches<const N: usize, const K: usize, Net: Network<f64, N, K>>(name: &str) 
         |key| Vec::from_iter(numbers(&format!("{name}/{key}")).chunks(2 * N).filter_map(State::from_slice));
     let steps = numbers(&format!("{name}/steps")).into_iter().map(|h| [h; K]).collect();
     let data = Pairs::<f64, N, K>::from_vecs(states("inputs"), states("targets"), steps).unwrap();
-    crate::on_every_instruction_set(|| {
+    crate::support::on_every_instruction_set(|| {
         let mut net = Net::from_params(&weights("weights")).clone();
         let images = data
             .inputs()

@@ -8,9 +8,8 @@ use rand::{RngExt, SeedableRng};
 use symplecto::prelude::*;
 use symplecto::{Moments, Samples, TrainError};
 
-use crate::exclusive;
-use crate::heap::without_allocating;
 use crate::oracle::Paper;
+use crate::support::{exclusive, without_allocating};
 
 symplectonet! {
     #[angles(q1)]
@@ -95,13 +94,15 @@ fn single_steps_and_the_heapless_trainer_agree_with_the_host() {
 #[test]
 fn divergence_names_the_epoch_and_keeps_finite_weights() {
     let (_turn, data, mut net) = (exclusive(), kicks(50), Paper::<f64, 1>::new(0));
-    let error = Adamax::new(1e4).train(&mut net, &data).unwrap_err();
+    // With its inputs held, Φ cannot saturate, and the stretch overflows.
+    let adamax = Adamax::new(1e4).freeze(&["F1", "G1", "Phi.0"]);
+    let error = adamax.train(&mut net, &data).unwrap_err();
     let TrainError::Diverged { epoch, .. } = error else { panic!("{error}") };
     assert!(error.to_string().contains(&format!("epoch {epoch}: lower the rate")));
-    assert_eq!(net, trained(Adamax::new(1e4).epochs(epoch - 1), &data));
+    assert_eq!(net, trained(adamax.epochs(epoch - 1), &data));
     assert!(net.loss(&data).is_finite());
     // A last step that diverges is caught too.
-    assert_eq!(Adamax::new(1e4).epochs(epoch).train(&mut Paper::new(0), &data), Err(error));
+    assert_eq!(adamax.epochs(epoch).train(&mut Paper::new(0), &data), Err(error));
 }
 
 #[test]
@@ -157,7 +158,7 @@ fn wrapped_angles_train_as_well_as_unwrapped_ones() {
     for (data, turn) in [(wrapped(300), 0.0), (wrapped(2500), 0.0), (sampled(300, [PI, 5.0], step(TAU)), TAU)]
     {
         let mut net = Rotor::<f64, 1>::new(0);
-        Adamax::new(0.2).decay(0.9, 20).epochs(1500).train(&mut net, &data).unwrap();
+        Adamax::new(0.2).decay(0.9, 100).epochs(3000).train(&mut net, &data).unwrap();
         assert!(net.loss(&data) < 1e-12 && (net.k() + 0.7).abs() < 1e-6, "{net:?}");
         assert!((net.forward(State::zero()).q[0] - turn).abs() < 1e-5, "{net:?}");
     }

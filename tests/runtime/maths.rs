@@ -77,7 +77,7 @@ fn bounds_hold<T: Real>() {
 
 #[test]
 fn error_bounds_hold() {
-    crate::on_every_instruction_set(|| {
+    crate::support::on_every_instruction_set(|| {
         bounds_hold::<f32>();
         bounds_hold::<f64>();
     });

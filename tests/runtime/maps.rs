@@ -4,8 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use symplecto::prelude::*;
 
-use crate::exclusive;
-use crate::heap::without_allocating;
+use crate::support::{exclusive, without_allocating};
 
 symplectonet! {
     #[angles(q1)]

@@ -1,4 +1,4 @@
-//! Large networks on a small stack. The `unoptimised` profile runs these as a user's debug build would.
+//! Large networks on a small stack, in a user's debug build.
 
 use symplecto::prelude::*;
 
