@@ -17,6 +17,14 @@
 ///
 /// assert!(NET.forward(State::new([1.0], [0.0])).p[0] < -0.4);
 /// ```
+///
+/// That file has N = 1, so this does not compile:
+///
+/// ```compile_fail,E0080
+/// # use symplecto::prelude::*;
+/// # symplectonet! { struct Pendulum = "pSh(G2) ∘ qSh(F2) ∘ St(Φ) ∘ pSh(G1) ∘ qSh(F1)"; }
+/// static NET: Pendulum<f32, 2> = include_net!("examples/pendulum/pendulum.safetensors");
+/// ```
 #[macro_export]
 macro_rules! include_net {
     ($path:literal $(,)?) => {

@@ -158,3 +158,24 @@ fn damage_gives_an_error_or_finite_weights() {
         }
     }
 }
+
+#[test]
+fn a_long_formula_is_shown_around_the_difference() {
+    const BASE: f64 = -2.0;
+    symplectonet! {
+        struct Long = qSh(BASE^2 * F1) o pSh(F2) o qSh(F3) o pSh(F4) o qSh(F5) o pSh(F6) o qSh(F7) o pSh(F8);
+    }
+    let (_folder, path) = saved();
+    Long::<f64, 1>::new(1).save(&path).unwrap();
+    let mut contents = Contents::read(&path);
+    let metadata = contents.metadata.as_mut().unwrap().get_mut("symplecto").unwrap();
+    assert!(metadata.contains("qSh((-2)^2 * F1)"), "{metadata}");
+    *metadata = metadata.replace("F2: mlp(20, 10; tanh)", "F2: mlp(20, 10; sin)");
+    contents.write(&path);
+
+    let message = error(Long::<f64, 1>::new(1), &path).to_string();
+    let [_, file, network, caret] = message.lines().collect::<Vec<_>>()[..] else { panic!("{message}") };
+    let from_caret = |line: &str| line.chars().skip(caret.len() - 1).collect::<String>();
+    assert!(file.starts_with("     file: ...") && from_caret(file).starts_with("sin), F1"), "{message}");
+    assert!(from_caret(network).starts_with("tanh), F1"), "{message}");
+}

@@ -87,7 +87,7 @@ const fn numbered_line<'a>(text: &'a str, label: &str) -> Option<(usize, &'a str
 const fn unreadable(metadata: &str) -> Option<Refusal> {
     let expected =
         say("the file's `symplecto` metadata should be the lines `version: 1`, `N: …` and `formula: …`");
-    refuse(Mismatch::Metadata, expected.str(", and it starts `").str(head(metadata, CONTEXT)).str("`"))
+    refuse(Mismatch::Metadata, expected.str(", and it is `").excerpt(metadata, CONTEXT).str("`"))
 }
 
 /// Where the formulas first differ, in bytes, if they do.
@@ -110,26 +110,20 @@ const fn first_difference(stored: &str, mut ours: Pieces) -> Option<usize> {
 /// Both formulas around their first difference, one above the other, with a caret under it.
 const fn contrast(stored: &str, mut ours: Pieces, difference: usize) -> Message {
     let start = stored.floor_char_boundary(difference.saturating_sub(CONTEXT));
-    let (mut excerpt, mut skip) = (Text::<{ 2 * CONTEXT }>::new(), start);
+    let (mut rest, mut skip) = (Message::new(), start);
     while let Some((text, number)) = ours.advance() {
         let (pieces, mut i) = ([text, number.as_str()], 0);
         while i < pieces.len() {
             let skipped = head(pieces[i], skip).len();
-            (excerpt, skip) = (excerpt.str(pieces[i].split_at(skipped).1), skip - skipped);
+            (rest, skip) = (rest.str(pieces[i].split_at(skipped).1), skip - skipped);
             i += 1;
         }
     }
 
     let dots = if start > 0 { "..." } else { "" };
-    let mut message = say("the file was saved from another formula")
-        .str("\n     file: ")
-        .str(dots)
-        .str(head(stored.split_at(start).1, 2 * CONTEXT))
-        .str("\n  network: ")
-        .str(dots)
-        .str(excerpt.as_str())
-        .str("\n           ")
-        .str(head("   ", dots.len()));
+    let mut message = say("the file was saved from another formula\n     file: ").str(dots);
+    message = message.excerpt(stored.split_at(start).1, 2 * CONTEXT).str("\n  network: ").str(dots);
+    message = message.excerpt(rest.as_str(), 2 * CONTEXT).str("\n           ").str(head("   ", dots.len()));
     let mut at = start;
     while at < difference {
         message = message.str(if stored.is_char_boundary(at) { " " } else { "" });

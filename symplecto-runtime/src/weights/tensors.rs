@@ -2,8 +2,11 @@
 
 use super::StoredNetwork;
 use super::refusal::{Message, Mismatch, Refusal, refuse, say};
-use super::text::{equal, head, precedes};
+use super::text::{equal, precedes};
 use crate::layout::{Layout, Placed};
+
+/// How many bytes of a name from a file a message shows.
+const LONGEST_NAME: usize = 256;
 
 /// A tensor's entry in a file's header.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +24,7 @@ pub struct StoredTensor<'a> {
 impl StoredTensor<'_> {
     /// Starts a message about it.
     const fn subject(&self) -> Message {
-        say("the file's tensor `").str(head(self.name, 256)).str("` ")
+        say("the file's tensor `").excerpt(self.name, LONGEST_NAME).str("` ")
     }
 
     const fn has_shape(&self, shape: &[usize]) -> bool {
@@ -129,7 +132,10 @@ impl StoredNetwork<'_> {
                 message = message.str("` of shape ").shape(ours.shape);
                 // A prefix or a misspelt name shows at once beside a name that the file does have.
                 if let Some(extra) = self.first_extra(layout) {
-                    message = message.str(", and the network lacks the file's `").str(extra.name).str("`");
+                    message = message
+                        .str(", and the network lacks the file's `")
+                        .excerpt(extra.name, LONGEST_NAME)
+                        .str("`");
                 }
                 return refuse(Mismatch::MissingTensor, message);
             };

@@ -27,6 +27,11 @@ impl<const CAPACITY: usize> Text<CAPACITY> {
         self
     }
 
+    /// Appends at most `len` bytes of `text`, and dots if there is more.
+    pub(super) const fn excerpt(self, text: &str, len: usize) -> Self {
+        self.str(head(text, len)).str(if text.len() > len { "..." } else { "" })
+    }
+
     pub(super) const fn integer(self, n: usize) -> Self {
         self.digits(n as u64, 1)
     }
