@@ -34,12 +34,16 @@ mod objective;
 
 // The strategy around them.
 mod candidate;
+mod horizon;
 mod monitor;
 mod run;
 mod search;
 mod syllabus;
 mod task;
 mod uncertainty;
+
+#[cfg(test)]
+mod tests;
 
 pub use composition::Composition;
 pub use entry::{Data, FitExt};

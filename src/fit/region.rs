@@ -10,6 +10,8 @@ const LANDMARKS: usize = 2000;
 const PROBES: usize = 200;
 /// The region reaches this many times the usual distance between neighbours.
 const REACH: f64 = 2.5;
+/// It reaches at least this share of the data's extent, since a nearly periodic orbit comes in clumps.
+const MARGIN: f64 = 0.02;
 
 /// The part of phase space that the data covered. Outside it, a fitted map is a guess.
 ///
@@ -47,7 +49,8 @@ impl Region {
         let gap = |&i: &usize| region.distances(samples.input(i)).filter(|&d| d > 0.0).reduce(f64::min);
         let mut gaps: Vec<f64> = chosen.iter().take(PROBES).filter_map(gap).collect();
         gaps.sort_by(f64::total_cmp);
-        region.reach = gaps.get(gaps.len() * 9 / 10).map_or(0.0, |gap| REACH * REACH * gap);
+        let gap = gaps.get(gaps.len() * 9 / 10).map_or(0.0, |gap| gap.sqrt());
+        region.reach = (REACH * gap).max(MARGIN).powi(2);
         // Where the data are sparse, as in the tails of a beam, a sample may be far from every landmark.
         for &i in chosen.iter().skip(LANDMARKS).take(2 * LANDMARKS) {
             if !region.is_near(samples.input(i)) {
@@ -72,7 +75,7 @@ impl Region {
 
     fn contains_numbers(&self, state: &[f64]) -> bool {
         let within = |(c, &(low, high)): (usize, &(f64, f64))| {
-            let margin = 0.02 * (high - low);
+            let margin = MARGIN * (high - low);
             self.frame.angles.contains(&c) || (low - margin..=high + margin).contains(&state[c])
         };
         state.len() == self.bounds.len() && self.bounds.iter().enumerate().all(within) && self.is_near(state)

@@ -87,14 +87,17 @@ pub struct Progress {
     pub validation_error: Option<f64>,
 }
 
-/// How the error grows along rollouts through held-out data, before a last pass took those in too.
+/// How the error grows when the map is iterated.
+///
+/// Every error is measured at a held-out sample, before a last pass took those in too. A rollout that is longer
+/// than a held-out stretch starts earlier in its trajectory.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Rollouts {
     /// `errors[k]` is the root mean square error after k + 1 steps, in the data's units.
     pub errors: Vec<f64>,
     /// The number of steps for which the error stays below 5% of the data's standard deviation. If it equals
-    /// `errors.len()`, the rollouts held for as long as the held-out data could test them.
+    /// `errors.len()`, the rollouts held for as long as the data could test them.
     pub horizon: usize,
 }
 
@@ -176,9 +179,12 @@ impl Display for Rollouts {
         let (horizon, tested) = (self.horizon, self.errors.len());
         let last = self.errors.last().copied().unwrap_or(0.0);
         if horizon == tested {
-            write!(f, "hold for all {tested} held-out steps, with an rms error of {last:.1e} at the end")
+            write!(
+                f,
+                "hold for all {tested} steps that the data can test, with an rms error of {last:.1e} at the end"
+            )
         } else {
-            write!(f, "hold for {horizon} of {tested} held-out steps, within 5% of the data's spread")
+            write!(f, "hold for {horizon} of {tested} steps, to within 5% of the data's spread")
         }
     }
 }

@@ -9,24 +9,20 @@ use super::chart::{Chart, Draw};
 use super::cost::Cost;
 use super::error::FitError;
 use super::frame::Frame;
+use super::horizon;
 use super::monitor::{Callback, Monitor};
 use super::objective::LANES;
 use super::problem::{Problem, singles};
 use super::region::Region;
-use super::report::{Constant, Method, Report, Rollouts, Uncertainty};
+use super::report::{Constant, Method, Report, Uncertainty};
 use super::samples::Samples;
 use super::scaling::{self, Use};
 use super::search::{Starts, search};
 use super::settings::Settings;
-use super::split::{Split, WATCHED, windows};
+use super::split::{Split, WATCHED};
 use super::task::{Task, geometric_mean};
 use super::uncertainty;
 use crate::verdict::{self, Shape};
-
-/// Rollouts hold while their error is below this share of the data's standard deviation.
-const HOLDS: f64 = 0.05;
-/// The longest rollout in a report.
-const REPORTED: usize = 10_000;
 
 /// What the fit needs to know of a network's type.
 pub struct Description {
@@ -146,7 +142,7 @@ impl Job<'_> {
             improved,
             history: std::mem::take(&mut monitor.history),
             region,
-            rollouts: rollouts(&task, validated),
+            rollouts: horizon::measure(&task, validated),
             constants: self.constants(&whole, winner, &theta),
             verdict,
             elapsed: self.began.elapsed(),
@@ -252,17 +248,4 @@ fn examine(samples: &Samples, weights: Option<&[f64]>) -> verdict::Verdict {
     let (planes, parameters) = (samples.width / 2, samples.parameters);
     let shape = Shape { pairs: counted.len(), planes, parameters, angles: &samples.angles };
     verdict::examine(shape, &|i, row| row.copy_from_slice(samples.row(counted[i])))
-}
-
-/// Rollouts through the held-out stretches.
-fn rollouts(task: &Task<'_>, theta: &[f64]) -> Option<Rollouts> {
-    let stretches: Vec<_> = task.split.held_out.iter().map(|stretch| stretch.samples.clone()).collect();
-    let steps = stretches.iter().map(|stretch| stretch.len()).max()?.min(REPORTED);
-    let by_step = task.errors_by_step(theta, windows(&stretches, steps, 4 * LANES));
-    let relative = |errors: &[f64]| {
-        let shares = task.moving().map(|c| errors[c] / task.frame.components[c].spread.powi(2));
-        shares.sum::<f64>() / task.moving().count() as f64
-    };
-    let horizon = by_step.iter().take_while(|errors| relative(errors) < HOLDS * HOLDS).count();
-    Some(Rollouts { errors: by_step.iter().map(|errors| task.mse(errors).sqrt()).collect(), horizon })
 }

@@ -208,6 +208,7 @@ pub fn search<'c>(
         let uses_all = winner.syllabus.size == task.split.training.len();
         winner
             .resume(&search.bench, if uses_all { whole.split.training.len() } else { winner.syllabus.size });
+        search.monitor.score = f64::INFINITY;
         let last = winner.iterations + (validated.iteration / 3).max(12);
         search.run(&mut winner, 1.0, |winner| winner.iterations >= last);
     }

@@ -68,10 +68,10 @@ impl Split {
         split
     }
 
-    /// The same data with nothing held out of training.
+    /// The same data with nothing held out of training. The stretches stay, as the ends of trial rollouts.
     pub fn rejoined(&self) -> Self {
         let mut all = self.clone();
-        all.training.extend(&self.validation);
+        all.training.append(&mut all.validation);
         all.training.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(0));
         let whole = self.held_out.iter().map(|stretch| stretch.origin..stretch.samples.end);
         all.orbits.extend(whole);

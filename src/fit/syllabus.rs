@@ -187,5 +187,5 @@ fn step_weights(task: &Task<'_>, theta: &[f64], rollouts: &[Span], pairs: usize)
             0.0
         }
     };
-    task.errors_by_step(theta, rollouts.to_vec()).iter().map(weight).collect()
+    task.errors_by_step(theta, rollouts.to_vec(), |_| true).iter().map(weight).collect()
 }

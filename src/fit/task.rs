@@ -80,18 +80,24 @@ impl Task<'_> {
         geometric_mean(self.moving().map(|c| errors[c] / self.units[c].powi(2) + self.rounding.powi(2)))
     }
 
-    /// The errors after each step of these rollouts, over those that are so long.
-    pub fn errors_by_step(&self, theta: &[f64], spans: Vec<Span>) -> Vec<Errors> {
+    /// The errors after each step of these rollouts, over those that are then at a sample that `counts`.
+    pub fn errors_by_step(
+        &self,
+        theta: &[f64],
+        spans: Vec<Span>,
+        counts: impl Fn(usize) -> bool,
+    ) -> Vec<Errors> {
         let longest = spans.iter().map(Span::len).max().unwrap_or(0);
-        let (mut sums, mut counts) = (vec![vec![0.0; self.cost.width]; longest], vec![0.0; longest]);
+        let (mut sums, mut totals) = (vec![vec![0.0; self.cost.width]; longest], vec![0.0; longest]);
         let batch = Batch::new(spans);
         let residuals = batch.residuals(self.problem, theta);
-        for ((_, step), residuals) in batch.steps().zip(residuals.chunks_exact(self.cost.width)) {
-            counts[step] += 1.0;
+        let steps = batch.steps().zip(residuals.chunks_exact(self.cost.width));
+        for ((_, step), residuals) in steps.filter(|((sample, _), _)| counts(*sample)) {
+            totals[step] += 1.0;
             let squares = residuals.iter().map(|r| if r.is_nan() { f64::INFINITY } else { r * r });
             sums[step].iter_mut().zip(squares).for_each(|(sum, square)| *sum += square);
         }
-        sums.iter_mut().zip(counts).for_each(|(sums, count)| sums.iter_mut().for_each(|sum| *sum /= count));
+        sums.iter_mut().zip(totals).for_each(|(sums, total)| sums.iter_mut().for_each(|sum| *sum /= total));
         sums
     }
 
