@@ -197,6 +197,6 @@ impl<'a> Candidate<'a> {
             self.stalled = stuck && !widened && !lengthened;
         }
         self.syllabus.prepare(task, &theta, bench.marquardt.is_some());
-        work + task.cost.factorisation(&self.syllabus.batch)
+        work + bench.marquardt.as_ref().map_or(0.0, |_| task.cost.factorisation(&self.syllabus.batch))
     }
 }
