@@ -149,12 +149,17 @@ impl<'a> Candidate<'a> {
     /// MacKay's update: α is the residuals' variance over that of the weights which the data determine.
     fn update_prior(&mut self, bench: &Bench<'_>, misfit: f64) {
         let rows = (self.syllabus.batch.spans.len() * bench.task.cost.width) as f64;
-        let most = rows.min(self.x.len() as f64);
-        let determined = bench.marquardt.as_ref().map_or(0.5 * most, Marquardt::determined).clamp(1.0, most);
-        let noise = misfit / (rows - determined).max(0.1 * rows);
-        let variance = (square(&self.prior.deviation(&self.x)) / determined).max(LEAST_VARIANCE);
         let learned = self.prior.centre.iter().any(Option::is_some);
-        self.prior.alpha = if learned { SHRINK * noise / variance } else { 0.0 };
+        self.prior.alpha = match &bench.marquardt {
+            _ if !learned => 0.0,
+            // Without the curvature the weights are taken to have variance 1.
+            None => SHRINK * misfit / rows,
+            Some(marquardt) => {
+                let determined = marquardt.determined().clamp(1.0, rows.min(self.x.len() as f64));
+                let noise = misfit / (rows - determined).max(0.1 * rows);
+                SHRINK * noise / (square(&self.prior.deviation(&self.x)) / determined).max(LEAST_VARIANCE)
+            }
+        };
     }
 
     /// Takes one iteration, and gives its cost.

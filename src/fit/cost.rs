@@ -1,14 +1,19 @@
 //! Counts operations. Every choice that weighs effort uses these counts and not a clock, so that it is the
 //! same on every machine. The unit is about a second of one core with 512-bit vectors.
 
+use symplecto_runtime::layout::{Layout, Role};
+
 use super::objective::Batch;
+use super::scaling::{Use, fields};
 
 /// A multiply-add in a matrix product.
 const PRODUCT: f64 = 2.2e-11;
 /// An entry of the Jacobian.
 const ENTRY: f64 = 1.5e-9;
-/// One use of a weight on one sample, forward and back.
-const USE: f64 = 6e-10;
+/// In the image of one sample: a weight, a neuron, and a component on its way through the solver.
+const WEIGHT: f64 = 4e-11;
+const NEURON: f64 = 8e-10;
+const COMPONENT: f64 = 6e-9;
 /// The most numbers in a Jacobian: 320 MB.
 const JACOBIAN: usize = 40_000_000;
 /// The most that one Gram matrix may cost.
@@ -20,11 +25,24 @@ pub struct Cost {
     pub unknowns: usize,
     /// Uses of weights for one sample.
     pub uses: usize,
+    /// Neurons and blocks that one sample passes.
+    pub neurons: usize,
     /// Residuals of one sample.
     pub width: usize,
 }
 
 impl Cost {
+    pub fn new(layout: &Layout, blocks: &[Use], unknowns: usize, width: usize) -> Self {
+        let (mut cost, fields) =
+            (Self { unknowns, uses: 0, neurons: 2 * blocks.len(), width }, fields(layout));
+        let read = blocks.iter().flat_map(|block| &block.fields).filter_map(|first| fields.get(first));
+        for tensor in read.flatten() {
+            cost.uses += tensor.count();
+            cost.neurons += if tensor.role == Role::Bias { tensor.count() } else { 0 };
+        }
+        cost
+    }
+
     fn gram(&self, samples: usize) -> f64 {
         let (rows, columns) = ((samples * self.width) as f64, self.unknowns as f64);
         PRODUCT * rows * columns * rows.min(columns) / 2.0
@@ -46,7 +64,8 @@ impl Cost {
     }
 
     pub fn images(&self, samples: usize) -> f64 {
-        USE / 3.0 * (samples * (self.uses + 20 * self.width)) as f64 + 1e-5
+        let sample = WEIGHT * self.uses as f64 + NEURON * self.neurons as f64 + COMPONENT * self.width as f64;
+        samples as f64 * sample + 5e-6
     }
 
     /// A typical iteration on this many pairs.

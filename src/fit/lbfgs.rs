@@ -12,6 +12,11 @@ const MEMORY: f64 = 50.0;
 /// Steps in one of the fit's iterations.
 const STEPS: f64 = 12.0;
 const HALVINGS: usize = 30;
+/// The preconditioner is measured on this many spans, once in this many iterations.
+const PROBES: usize = 32;
+const REFRESH: usize = 4;
+/// Added to the diagonal of JᵀJ, as a share of its mean.
+const FLOOR: f64 = 1e-4;
 
 /// A step s, the change y of the gradient along it, and s·y.
 #[derive(Clone)]
@@ -24,6 +29,9 @@ struct Secant {
 #[derive(Clone, Default)]
 pub struct Lbfgs {
     secants: VecDeque<Secant>,
+    /// The inverse Hessian's first guess, up to a factor. It is diagonal.
+    compliance: Vec<f64>,
+    rounds: usize,
 }
 
 impl Lbfgs {
@@ -36,16 +44,24 @@ impl Lbfgs {
             add_scaled(&mut d, -share, y);
             shares.push(share);
         }
+        let weighted = |v: &[f64]| v.iter().zip(&self.compliance).map(|(v, c)| v * v * c).sum::<f64>();
         let scale = match self.secants.back() {
-            Some(last) => last.curvature / square(&last.y),
-            None => 0.1 * value / square(gradient),
+            Some(last) => last.curvature / weighted(&last.y),
+            None => 0.1 * value / weighted(gradient),
         };
-        d.iter_mut().for_each(|d| *d *= scale);
+        d.iter_mut().zip(&self.compliance).for_each(|(d, compliance)| *d *= scale * compliance);
         for (Secant { s, y, curvature }, share) in self.secants.iter().zip(shares.iter().rev()) {
             let amount = share - dot(y, &d) / curvature;
             add_scaled(&mut d, amount, s);
         }
         d
+    }
+
+    /// Inverts the diagonal of JᵀJ. Weights beneath a small last layer move the residuals far less than it does.
+    fn precondition(&mut self, objective: Objective<'_>, x: &[f64]) {
+        let diagonal = objective.column_squares(x, PROBES);
+        let floor = FLOOR * diagonal.iter().sum::<f64>() / diagonal.len() as f64 + f64::MIN_POSITIVE.sqrt();
+        self.compliance = diagonal.iter().map(|entry| (entry + floor).recip()).collect();
     }
 
     /// Takes several steps on |r|² + α |x − centre|².
@@ -62,6 +78,10 @@ impl Lbfgs {
             add_scaled(&mut gradient, prior.alpha, &prior.deviation(x));
             gradient
         };
+        if self.rounds.is_multiple_of(REFRESH) {
+            self.precondition(objective, x);
+        }
+        self.rounds += 1;
         let mut r = objective.residuals(x);
         let mut gradient = half_gradient(x, &r);
         let (mut moved, mut evaluations) = (false, 1);

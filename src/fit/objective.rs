@@ -12,6 +12,7 @@ use super::problem::{Problem, Span, count};
 pub const LANES: usize = 16;
 /// The most parts that a batch is cut into. Each holds a gradient.
 const PARTS: usize = 64;
+const GROUP: usize = 4;
 
 /// Spans, cut into parts for the threads. The cuts depend on the spans alone.
 #[derive(Clone, Default)]
@@ -105,6 +106,25 @@ impl Objective<'_> {
                 });
             },
         );
+    }
+
+    /// The diagonal of JᵀJ over the first few spans.
+    pub fn column_squares(&self, x: &[f64], spans: usize) -> Vec<f64> {
+        let theta = self.chart.theta(x);
+        let (tangent, width) = (self.chart.tangent(&theta), self.problem.width());
+        let spans = &self.batch.spans[..spans.min(self.batch.spans.len())];
+        // Small groups, since each holds a row for each of its residuals.
+        let parts = spans.par_chunks(GROUP).enumerate().map(|(group, some)| {
+            let weights = &self.weights[count(&spans[..group * GROUP]) * width..];
+            let (mut scratch, mut by_x, mut squares) = (theta.clone(), x.to_vec(), vec![0.0; x.len()]);
+            self.problem.jacobian(&theta, some, &mut |index, row| {
+                scratch.copy_from_slice(row);
+                tangent.pull(&mut scratch, weights[index], &mut by_x);
+                squares.iter_mut().zip(&by_x).for_each(|(square, entry)| *square += entry * entry);
+            });
+            squares
+        });
+        sum(x.len(), parts.collect::<Vec<_>>())
     }
 
     /// Jᵀ `cotangent`, without forming J.

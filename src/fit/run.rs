@@ -81,7 +81,7 @@ impl Job<'_> {
             samples,
             frame: &frame,
             split,
-            cost: Cost { unknowns: chart.len(), uses: self.weights_used(&uses), width },
+            cost: Cost::new(&self.network.layout, &uses, chart.len(), width),
             units: if self.own_residuals { self.residual_units(some) } else { frame.units.clone() },
             sample_weights: sample_weights.as_deref(),
             component_weights: settings.component_weights.as_deref().or(self.own_residuals.then_some(&equal)),
@@ -178,17 +178,6 @@ impl Job<'_> {
             }
         }
         uses
-    }
-
-    /// The weights that one image reads, counted as often as it does, and a few more for each block.
-    fn weights_used(&self, uses: &[Use]) -> usize {
-        let mut firsts: Vec<usize> = uses.iter().flat_map(|block| &block.fields).copied().collect();
-        firsts.push(self.given.len());
-        firsts.sort_unstable();
-        let size = |&first: &usize| {
-            firsts.get(firsts.partition_point(|&f| f <= first)).map_or(0, |next| next - first)
-        };
-        uses.iter().map(|block| 4 + block.fields.iter().map(size).sum::<usize>()).sum()
     }
 
     /// A user's residuals come with no units, so they take those of their values at the start.

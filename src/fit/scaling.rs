@@ -48,21 +48,25 @@ struct Setting {
     ridge: Option<Feature>,
 }
 
-/// The chart for new starts. Frozen weights keep their values in `given`.
-pub fn chart(layout: &Layout, uses: &[Use], frame: &Frame, given: &[f64], frozen: &[bool]) -> Chart {
-    // The tensors of each copy of each field, by its first weight.
+/// The tensors of each copy of each field, by its first weight.
+pub fn fields(layout: &Layout) -> BTreeMap<usize, Vec<Placed>> {
     let tensors: Vec<Placed> = layout.tensors().collect();
     let copies = tensors.chunk_by(|a, b| std::ptr::eq(a.field, b.field) && a.copy == b.copy);
-    let mut fields: BTreeMap<usize, &[Placed]> = copies.map(|field| (field[0].offset, field)).collect();
+    copies.map(|field| (field[0].offset, field.to_vec())).collect()
+}
 
+/// The chart for new starts. Frozen weights keep their values in `given`.
+pub fn chart(layout: &Layout, uses: &[Use], frame: &Frame, given: &[f64], frozen: &[bool]) -> Chart {
+    let mut fields = fields(layout);
     let chart = Chart { base: given.to_vec(), axes: Vec::new(), terms: Vec::new() };
     let mut builder = Builder { frame, frozen, chart, served: 0 };
     for block in uses {
-        let mut read: Vec<&[Placed]> = block.fields.iter().filter_map(|first| fields.remove(first)).collect();
+        let mut read: Vec<Vec<Placed>> =
+            block.fields.iter().filter_map(|first| fields.remove(first)).collect();
         read.sort_by_key(|field| field[0].role != Role::Direction);
         let factor = if block.factor.is_normal() { block.factor } else { 1.0 };
         let mut setting = Setting { kind: block.kind, factor, ridge: None };
-        read.into_iter().for_each(|field| builder.field(field, &mut setting));
+        read.iter().for_each(|field| builder.field(field, &mut setting));
     }
     builder.chart
 }

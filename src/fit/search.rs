@@ -14,9 +14,11 @@ use super::task::Task;
 /// The effort for a fit whose iterations cost `USUAL`. It grows as the square root of their cost.
 const BUDGET: f64 = 6.0;
 const USUAL: f64 = 0.008;
-const LARGEST_BUDGET: f64 = 100.0;
+const LARGEST_BUDGET: f64 = 80.0;
 /// Rollouts make iterations dearer.
 const FOR_TRAJECTORIES: f64 = 5.0;
+/// L-BFGS gains less from each.
+const FOR_LBFGS: f64 = 2.0;
 /// Iterations that each start gets.
 const HEAT: f64 = 120.0;
 const MOST_STARTS: f64 = 12.0;
@@ -177,7 +179,8 @@ pub fn search<'c>(
     let marquardt = task.cost.affords_curvature(whole.split.training.len()).then(Marquardt::new);
     let iteration = task.cost.iteration(Syllabus::new(task, None).size, marquardt.is_some());
     let trials = task.trials();
-    let factor = if trials.is_empty() { 1.0 } else { FOR_TRAJECTORIES };
+    let factor = if trials.is_empty() { 1.0 } else { FOR_TRAJECTORIES }
+        * if marquardt.is_some() { 1.0 } else { FOR_LBFGS };
     let planned = effort * (factor * BUDGET * (iteration / USUAL).sqrt()).min(LARGEST_BUDGET);
     monitor.budget = planned;
     let mut search = Search { bench: Bench { task, marquardt, trials }, monitor };

@@ -8,7 +8,7 @@ use super::task::{LADDER, LONGEST, Task};
 /// The training set grows outward in this many stages. All at once, a map that winds far sticks.
 const STAGES: f64 = 10.0;
 /// The first subset of large data has this many residuals to each unknown, or at least `FEWEST` samples.
-const SUBSET: f64 = 8.0;
+const SUBSET: f64 = 4.0;
 const FEWEST: usize = 1024;
 /// The curvature comes from at most this many residuals to each unknown.
 const CURVATURE: usize = 48;

@@ -1,0 +1,92 @@
+//! Rollouts of maps fitted to measured orbits, far past the data that trained them.
+//!
+//! ```text
+//! cargo bench --bench measured -- FOLDER [mercury] [pendulum] [phases] [SEED ...]
+//! ```
+//!
+//! docs/accuracy.md says which two files FOLDER must hold, and where they come from.
+
+use std::error::Error;
+use std::f64::consts::{PI, TAU};
+use std::path::Path;
+
+use symplecto::prelude::*;
+
+symplectonet! {
+    /// A normal form without twist. The linear ridges couple its planes, which lets the perihelion advance.
+    struct Planet = A^-1 o [Ridge(L); 6] o Rot(H) o A
+    where A = [Ridge(R); 20], R: poly(4), H: poly(1), L: poly(2);
+
+    /// Eight leapfrog steps of a learned Hamiltonian, with friction.
+    #[angles(q1)]
+    struct Swing = (qSh(0.5 * K) o Damp(g) o pSh(V) o qSh(0.5 * K))^8 where K: quad, V: mlp(3);
+}
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+fn read<const N: usize>(path: &Path, rows: usize) -> Outcome<Vec<State<f64, N>>> {
+    let states = Trajectories::<f64, N>::read(path)?.states().to_vec();
+    if states.len() < rows {
+        return Err(format!("{} has {} rows, and {rows} are needed", path.display(), states.len()).into());
+    }
+    Ok(states)
+}
+
+/// Trains on 456 steps. Gives the worst position error, in au, over the next 4,000.
+fn mercury(folder: &Path, seed: u64) -> Outcome<f64> {
+    let states = read::<3>(&folder.join("mercury_heliocentric_4d.csv"), 4457)?;
+    let mut net = Planet::new(seed);
+    net.fit(&Trajectories::new([&states[..=456]])?)?;
+    let errors =
+        net.orbit(states[456]).zip(&states[456..=4456]).map(|(ours, true_)| (ours.q - true_.q).norm());
+    Ok(errors.map(|error| if error.is_nan() { f64::INFINITY } else { error }).fold(0.0, f64::max))
+}
+
+/// Trains on 36 s in steps of 0.1 s: on every tenth row, or on `all_phases` of them. Gives the root mean square
+/// error of the angle, in rad, over 10 s from t = 36.7 s.
+fn pendulum(folder: &Path, seed: u64, all_phases: bool) -> Outcome<f64> {
+    let states = read::<1>(&folder.join("single_pendulum_100hz.csv"), 4671)?;
+    let (seen, mut net) = (&states[..=3600], Swing::new(seed));
+    let data = if all_phases {
+        Trajectories::new([seen])?.stride(10)
+    } else {
+        Trajectories::new([seen.iter().step_by(10)])
+    };
+    net.fit(&data?)?;
+    let rollout = net.orbit(states[3670]).zip(states[3670..=4670].iter().step_by(10)).skip(1);
+    let squares = rollout.map(|(ours, true_)| ((ours[0] - true_[0] + PI).rem_euclid(TAU) - PI).powi(2));
+    Ok((squares.sum::<f64>() / 100.0).sqrt())
+}
+
+fn main() -> Outcome<()> {
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let Some((folder, words)) = words.split_first() else {
+        println!("Skipped: give the folder of the measured data.");
+        return Ok(());
+    };
+    let mut seeds: Vec<u64> = words.iter().filter_map(|word| word.parse().ok()).collect();
+    let mut cases: Vec<&str> =
+        words.iter().map(String::as_str).filter(|word| word.parse::<u64>().is_err()).collect();
+    if seeds.is_empty() {
+        seeds.extend(0..5);
+    }
+    if cases.is_empty() {
+        cases.extend(["mercury", "pendulum", "phases"]);
+    }
+    for case in cases {
+        let mut errors = Vec::new();
+        for &seed in &seeds {
+            let began = std::time::Instant::now();
+            let error = match case {
+                "mercury" => mercury(Path::new(folder), seed)?,
+                "pendulum" | "phases" => pendulum(Path::new(folder), seed, case == "phases")?,
+                _ => return Err(format!("`{case}` is no case: take mercury, pendulum or phases").into()),
+            };
+            println!("{case}, seed {seed}: {error:.2e} in {:.1?}", began.elapsed());
+            errors.push(error);
+        }
+        errors.sort_by(f64::total_cmp);
+        println!("{case}: median {:.2e}, worst {:.2e}", errors[errors.len() / 2], errors[errors.len() - 1]);
+    }
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! Named constants and their standard errors.
+
+use symplecto::fit::{Report, Uncertainty};
+
+use super::*;
+
+symplectonet! {
+    struct Known = qSh(Drift) o Damp(g) o pSh(-V)
+    where
+        Drift: each(|p| 0.1 * p * p),
+        V: formula(|[x]| -k * cos(x) + a * b * x * x + root^0.5 * x; k = 1.0, a = 1.0, b = 0.1, root = 0.01);
+
+    struct Masked = qSh(Drift) o Damp(g) o pSh(-V)
+    where
+        Drift: each(|p| 0.1 * p * p),
+        V: formula(|[x]| -k * cos(x); k = 1.0) + mlp(6);
+}
+
+/// Pairs of `Known` with k = 0.7, g = 0.05, a b = 0.1 and root = 0.01.
+fn measured(seed: u64, sigma: f64) -> Pairs<f64, 1> {
+    let mut rng = rng(100 + seed);
+    pairs(200, seed, |z| {
+        let p = (z[1] - 0.7 * z[0].sin() - 0.2 * z[0] - 0.1) * (-0.05f64).exp();
+        State::new([z[0] + 0.2 * p + sigma * noise(&mut rng)], [p + 5.0 * sigma * noise(&mut rng)])
+    })
+}
+
+fn uncertainty(report: &Report, name: &str) -> Uncertainty {
+    report.constant(name).unwrap().uncertainty
+}
+
+#[test]
+fn standard_errors_match_the_scatter_between_data_sets() {
+    let mut squares = [0.0; 2];
+    for seed in 0..60 {
+        let report = Fit::new().freeze("a").run(&mut Known::<f64, 1>::new(0), &measured(seed, 1e-4)).unwrap();
+        assert_eq!(uncertainty(&report, "a"), Uncertainty::Frozen);
+        for (square, (name, truth)) in squares.iter_mut().zip([("V.k", 0.7), ("g", 0.05)]) {
+            let Uncertainty::StandardError(error) = uncertainty(&report, name) else { panic!("{report}") };
+            *square += ((report.constant(name).unwrap().value - truth) / error).powi(2) / 60.0;
+        }
+    }
+    assert!(squares.iter().all(|square| (0.55..1.6).contains(square)), "{squares:?}");
+}
+
+#[test]
+fn constants_that_other_weights_imitate_are_not_identifiable() {
+    let mut known = Known::<f64, 1>::new(0);
+    let report = known.fit(&measured(0, 0.0)).unwrap();
+    assert!((known.k() - 0.7).abs() < 1e-10, "{report}");
+    assert_eq!([uncertainty(&report, "a"), uncertainty(&report, "b")], [Uncertainty::NotIdentifiable; 2]);
+    assert!(matches!(uncertainty(&report, "k"), Uncertainty::StandardError(_)), "{report}");
+    for sigma in [0.0, 1e-4] {
+        let report =
+            Fit::new().iterations(100).run(&mut Masked::<f64, 1>::new(0), &measured(0, sigma)).unwrap();
+        assert_eq!(uncertainty(&report, "k"), Uncertainty::NotIdentifiable, "{report}");
+        assert!(matches!(uncertainty(&report, "g"), Uncertainty::StandardError(..1e-4)), "{report}");
+    }
+}
+
+#[test]
+fn a_formula_that_is_undefined_at_its_start_is_an_error() {
+    let mut net = Known::<f64, 1>::new(0);
+    net.set_root(-1.0);
+    let given = net.clone();
+    assert_eq!(net.fit(&measured(0, 0.0)).unwrap_err(), symplecto::FitError::NotFinite);
+    assert_eq!(net, given);
+}

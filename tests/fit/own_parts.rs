@@ -1,0 +1,66 @@
+//! A user's own exact steps, and own residuals.
+
+use symplecto::fit::{Composition, Residuals};
+
+use super::*;
+
+struct Drift(f64);
+
+impl SymplecticMap<f64, 2> for Drift {
+    fn forward(&self, z: Z) -> Z {
+        State::new(z.q + z.p * self.0, z.p)
+    }
+    fn inverse(&self, z: Z) -> Z {
+        Drift(-self.0).forward(z)
+    }
+}
+
+symplectonet! {
+    struct Kick = pSh(V) where V: quad + mlp(12);
+}
+
+#[test]
+fn a_kick_is_learned_through_exact_drifts() {
+    let (half, whole, mut kick) = (Drift(0.2), Drift(0.4), Kick::<f64, 2>::new(0));
+    let step = Composition::new().exact(&half).network().exact(&whole).network().exact(&half);
+    Fit::new().iterations(80).run_composed(&mut kick, &step, &coupled(200, 0)).unwrap();
+    let image = kick.forward(Z::new([0.5, 0.5], [0.0; 2]));
+    assert!((image.p[0] + 0.4 * 0.5f64.sin()).abs() < 1e-6, "{image:?}");
+
+    let without = Fit::new().run_composed(&mut kick, &Composition::new().exact(&half), &coupled(20, 0));
+    assert!(without.unwrap_err().to_string().contains("`.network()`"));
+}
+
+/// Only the positions are seen, one and two steps after the start.
+struct Positions(Pairs<f64, 2>);
+
+impl Residuals<f64, 2> for Positions {
+    type Network = Net;
+
+    fn samples(&self) -> usize {
+        self.0.len()
+    }
+    fn components(&self) -> usize {
+        4
+    }
+    fn state(&self, sample: usize) -> Z {
+        self.0.inputs()[sample]
+    }
+    fn evaluate(&self, net: &Net, sample: usize, residuals: &mut [f64]) {
+        let (once, seen) = (net.forward(self.state(sample)), self.0.targets()[sample]);
+        residuals[..2].copy_from_slice((once.q - seen.q).as_slice());
+        residuals[2..].copy_from_slice((net.forward(once).q - pendulums(seen, 0.3).q).as_slice());
+    }
+    fn pullback(&self, net: &Net, sample: usize, c: &[f64], gradient: &mut Net) {
+        let z = self.state(sample);
+        let later = net.pullback(net.forward(z), Z::new([c[2], c[3]], [0.0; 2]), gradient);
+        net.pullback(z, later + Z::new([c[0], c[1]], [0.0; 2]), gradient);
+    }
+}
+
+#[test]
+fn own_residuals_recover_momenta_that_were_never_seen() {
+    let mut net = Net::new(0);
+    let report = Fit::new().iterations(80).run_residuals(&mut net, &Positions(coupled(200, 0))).unwrap();
+    assert!(report.verdict.is_none() && net.loss(&coupled(100, 1)) < 1e-7, "{report}");
+}
