@@ -1,4 +1,4 @@
-//! For how many steps the fitted map holds, judged on held-out samples only.
+//! For how many steps the fitted map holds.
 
 use super::problem::Span;
 use super::report::Rollouts;
@@ -27,8 +27,12 @@ pub fn measure(task: &Task<'_>, theta: &[f64]) -> Option<Rollouts> {
             stretches.push(&stretch.samples);
         }
     }
-    let by_step =
-        task.errors_by_step(theta, spans, |sample| stretches.iter().any(|held| held.contains(&sample)));
+    let is_held_out = |sample: usize| stretches.iter().any(|held| held.contains(&sample));
+    let mut by_step = task.errors_by_step(theta, spans.clone(), is_held_out);
+    // The end of a motion that dies down is its easiest part, so the way there counts too.
+    for (held_out, all) in by_step.iter_mut().zip(task.errors_by_step(theta, spans, |_| true)) {
+        held_out.iter_mut().zip(all).for_each(|(error, all)| *error = error.max(all));
+    }
     let relative = |errors: &[f64]| {
         let shares = task.moving().map(|c| errors[c] / task.frame.components[c].spread.powi(2));
         shares.sum::<f64>() / task.moving().count() as f64

@@ -38,6 +38,7 @@ mod horizon;
 mod monitor;
 mod run;
 mod search;
+mod starts;
 mod syllabus;
 mod task;
 mod uncertainty;

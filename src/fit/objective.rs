@@ -28,7 +28,9 @@ impl Batch {
         let (mut parts, mut first, mut done, mut samples) = (Vec::new(), 0, 0, 0);
         for (end, span) in (1..).zip(&spans) {
             samples += span.len();
-            if end == spans.len() || (samples - done >= least && (end - first) % LANES == 0) {
+            // Long rollouts are few, and a vector of them is work enough for a thread.
+            let lanes = if span.len() > 1 { LANES / 2 } else { LANES };
+            if end == spans.len() || (samples - done >= least && (end - first) % lanes == 0) {
                 parts.push((first..end, done..samples));
                 (first, done) = (end, samples);
             }

@@ -89,8 +89,8 @@ pub struct Progress {
 
 /// How the error grows when the map is iterated.
 ///
-/// Every error is measured at a held-out sample, before a last pass took those in too. A rollout that is longer
-/// than a held-out stretch starts earlier in its trajectory.
+/// The rollouts lead into held-out data, before a last pass took those in too. Each error is the larger of that
+/// at held-out samples and that at all which the rollouts pass.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Rollouts {

@@ -1,13 +1,10 @@
 //! Races several starts, trains the winner, and ends on all the data.
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
-
 use super::candidate::{Bench, Candidate, Snapshot};
-use super::chart::{Chart, Draw};
 use super::marquardt::Marquardt;
 use super::monitor::Monitor;
 use super::report::Stop;
+use super::starts::Starts;
 use super::syllabus::Syllabus;
 use super::task::Task;
 
@@ -31,8 +28,6 @@ const RUN_END: f64 = 0.8;
 const PAYS: f64 = 0.7;
 /// Starts whose scores are this close have found the same floor.
 const AGREE: f64 = 1.05;
-/// Given weights are taken as trained if they score this much better than a new start.
-const TRAINED: f64 = 0.5;
 
 pub struct Outcome<'a> {
     pub winner: Candidate<'a>,
@@ -114,58 +109,6 @@ impl Search<'_, '_> {
             }
             self.monitor.budget += 0.25 * planned;
         }
-    }
-}
-
-/// The source of starts: the given weights if they are trained, then new ones at the data's scale.
-pub struct Starts<'a> {
-    chart: &'a Chart,
-    given: Option<(&'a Chart, &'a [f64])>,
-    constants: &'a [f64],
-    rng: Xoshiro256PlusPlus,
-    count: usize,
-}
-
-impl<'a> Starts<'a> {
-    /// `given` passes through the user's weights `theta`, at `x`.
-    pub fn new(chart: &'a Chart, given: &'a Chart, x: &'a [f64], theta: &[f64]) -> Self {
-        let mix =
-            |seed: u64, weight: &f64| Xoshiro256PlusPlus::seed_from_u64(seed ^ weight.to_bits()).random();
-        let rng = Xoshiro256PlusPlus::seed_from_u64(theta.iter().fold(0, mix));
-        Self { chart, given: Some((given, x)), constants: x, rng, count: 0 }
-    }
-
-    fn draw(&mut self, bench: &Bench<'_>) -> Candidate<'a> {
-        let rng = &mut self.rng;
-        let mut uniform = || rng.random_range(-1.0..1.0);
-        let draw = |(axis, &given): (&super::chart::Axis, &f64)| match axis.draw {
-            Draw::Normal(deviation) => deviation * (uniform() + uniform() + uniform()),
-            Draw::Uniform(reach) => reach * uniform(),
-            Draw::Given => given,
-        };
-        let x = self.chart.axes.iter().zip(self.constants).map(draw).collect();
-        let task = bench.task;
-        let middle: Vec<f64> = task.frame.components.iter().map(|component| component.mean).collect();
-        let sample = task.split.training[self.rng.random_range(0..task.split.training.len())];
-        let centre = if self.count % 3 < 2 { &middle } else { task.samples.input(sample) };
-        Candidate::new(bench, self.chart, x, Syllabus::new(task, Some(centre)))
-    }
-
-    fn next(&mut self, bench: &Bench<'_>) -> Option<Candidate<'a>> {
-        let learns = self.chart.axes.iter().any(|axis| axis.draw != Draw::Given);
-        let given = self.given.take();
-        let given =
-            given.map(|(chart, x)| Candidate::new(bench, chart, x.to_vec(), Syllabus::new(bench.task, None)));
-        // Constants alone have nothing to draw, but growing outward may still lead them elsewhere.
-        let drawn = (learns || self.count < 4).then(|| self.draw(bench));
-        let next = match (given, drawn) {
-            (Some(given), Some(drawn)) if learns && given.best.score >= TRAINED * drawn.best.score => {
-                Some(drawn)
-            }
-            (given, drawn) => given.or(drawn),
-        };
-        self.count += usize::from(next.is_some());
-        next
     }
 }
 
