@@ -38,7 +38,7 @@ fn sample(rng: &mut Xoshiro256PlusPlus, wanted: impl Fn(f64) -> bool) -> Result<
 }
 
 fn portrait<I: Iterator<Item = State<f64, 1>>>(title: String, orbit: impl Fn(State<f64, 1>) -> I) -> Plot {
-    let through_the_centre = (-8..=8).filter(|&i| i < -4 || i > 0).map(|i| (-PI, 0.4 * f64::from(i)));
+    let through_the_centre = (-8..=-5).chain(1..=8).map(|i| (-PI, 0.4 * f64::from(i)));
     let through_the_saddle = [-2.9, -2.2, -1.5, -0.8, 0.05, 0.8, 1.5, 2.2, 2.9].map(|p| (0.0, p));
     let plot = Plot::new(title).x("q").y("p").x_range(-PI, PI).y_range(-4.0, 4.0);
     through_the_centre.chain(through_the_saddle).enumerate().fold(plot, |plot, (i, (q, p))| {
