@@ -66,7 +66,7 @@ impl Job {
 
 pub fn train<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(count: usize) -> f64 {
     let (mut net, data) = (Net::boxed(0), pairs(count));
-    seconds(|epochs| drop(Adamax::new(1e-3).epochs(epochs).train(&mut net, &data).expect("it trains")))
+    seconds(|epochs| drop(Adamax::new(1e-5).epochs(epochs).train(&mut net, &data).expect("it trains")))
 }
 
 pub fn batch<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(count: usize) -> f64 {

@@ -30,7 +30,10 @@ pub fn initialise<T: Real>(layout: &Layout, weights: &mut [T], seed: u64) {
         for (i, weight) in weights[tensor.range()].iter_mut().enumerate() {
             let drawn = centre + half_width * (2.0 * rng.random::<f64>() - 1.0);
             let unused = leaves_out_angles && i < columns && has_bit(tensor.field.angles, i);
-            *weight = T::of(if unused { 0.0 } else { drawn });
+            // As in a Taylor series, so that high powers stay small beyond |y| = 1.
+            let factorial =
+                if tensor.role == Role::Coefficients { (1..=i + 1).map(|k| k as f64).product() } else { 1.0 };
+            *weight = T::of(if unused { 0.0 } else { drawn / factorial });
         }
     }
 }

@@ -1,7 +1,5 @@
 //! States into lanes and back.
 
-use core::ops::Range;
-
 use crate::State;
 use crate::blocks::Phase;
 use crate::engine::outline;
@@ -43,13 +41,21 @@ impl Pick<'_> {
         let (any, numbers) = (lanes[0].fold(), flat::unpack_mut(lanes));
         if self.order.is_none() && self.count == L::WIDTH {
             let items = &items[self.first..][..L::WIDTH];
-            let width = L::Vector::WIDTH;
-            if const { L::Vector::WIDTH > 1 && 2 * M > L::Vector::WIDTH } {
-                for (s, items) in (0..).step_by(width).zip(items.chunks_exact(width)) {
-                    for i in 0..M / width {
-                        transpose(any, items, &row, i * width..(i + 1) * width, &mut numbers[s..], L::WIDTH);
+            if const { is_long::<L>(M) } {
+                let width = L::Vector::WIDTH;
+                for square in 0..L::WIDTH / width * M.div_ceil(width) {
+                    let (done, i) = (square / M.div_ceil(width) * width, square % M.div_ceil(width));
+                    // The last square overlaps the one before, if there is one.
+                    let (first, len) = ((i * width).min(M.saturating_sub(width)), M.min(width));
+                    let mut square = [any; WIDEST];
+                    for s in 0..width {
+                        square[s] = any.load(&row(&items[done + s])[first..first + len]);
                     }
-                    transpose(any, items, &row, M - M % width..M, &mut numbers[s..], L::WIDTH);
+                    Vector::transpose(&mut square);
+                    for j in 0..len {
+                        numbers[(first + j) * L::WIDTH + done..][..width]
+                            .copy_from_slice(flat::unpack(&[square[j]]));
+                    }
                 }
                 return;
             }
@@ -85,26 +91,43 @@ impl Pick<'_> {
     }
 }
 
-/// Puts number `i` of item `s` at `out[i * stride + s]`, for a vector's worth of items and at most as many numbers.
+/// Whether rows of `len` numbers are long enough to be moved by transposing squares of vectors.
+const fn is_long<L: Lane>(len: usize) -> bool {
+    L::Vector::WIDTH > 1 && 2 * len > L::Vector::WIDTH
+}
+
+/// Writes lane s of `lanes` to the row of item s, for as many as there are of both.
 #[inline(always)]
-fn transpose<W: Vector, X, const M: usize>(
-    any: W,
-    items: &[X],
-    row: impl Fn(&X) -> &[W::Real; M],
-    numbers: Range<usize>,
-    out: &mut [Scalar<W::Real>],
-    stride: usize,
+pub fn scatter<L: Lane, X, const M: usize>(
+    lanes: &[L; M],
+    items: &mut [X],
+    row: impl Fn(&mut X) -> &mut [L::Real; M],
 ) {
-    let mut square = [any; WIDEST];
-    for s in 0..W::WIDTH {
-        square[s] = any.load(&row(&items[s])[numbers.clone()]);
-    }
-    W::transpose(&mut square);
-    for j in 0..W::WIDTH {
-        if j < numbers.len() {
-            out[(numbers.start + j) * stride..][..W::WIDTH].copy_from_slice(flat::unpack(&[square[j]]));
+    let (any, numbers, width) = (lanes[0].fold(), flat::reals(lanes), L::Vector::WIDTH);
+    outline!(any, {
+        let (count, mut done) = (items.len().min(L::WIDTH), 0);
+        while const { is_long::<L>(M) } && done + width <= count {
+            for i in 0..M.div_ceil(width) {
+                // The last square overlaps the one before, if there is one.
+                let (first, len) = ((i * width).min(M.saturating_sub(width)), M.min(width));
+                let mut square = [any; WIDEST];
+                for j in 0..len {
+                    square[j] = any.load(&numbers[(first + j) * L::WIDTH + done..][..width]);
+                }
+                Vector::transpose(&mut square);
+                for s in 0..width {
+                    row(&mut items[done + s])[first..first + len]
+                        .copy_from_slice(&flat::reals(&[square[s]])[..len]);
+                }
+            }
+            done += width;
         }
-    }
+        for s in done..count {
+            for i in 0..M {
+                row(&mut items[s])[i] = numbers[i * L::WIDTH + s];
+            }
+        }
+    });
 }
 
 impl<L: Lane, const N: usize> Phase<L, N> {
@@ -136,11 +159,8 @@ impl<L: Lane, const N: usize> Phase<L, N> {
     /// Writes the first lanes to `states`.
     #[inline(always)]
     pub(crate) fn scatter(&self, states: &mut [State<L::Real, N>]) {
-        outline!(self.q[0].fold(), {
-            for s in 0..states.len().min(L::WIDTH) {
-                states[s] = self.lane(s);
-            }
-        });
+        scatter(&self.q, states, |z| &mut z.q.data.0[0]);
+        scatter(&self.p, states, |z| &mut z.p.data.0[0]);
     }
 
     /// Component `i` of 2N.

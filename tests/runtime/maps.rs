@@ -104,3 +104,25 @@ fn tracking_stops_each_particle_at_its_own_turn() {
         );
     }
 }
+
+#[test]
+fn a_default_tangent_holds_in_any_units_and_at_a_turning_point() {
+    /// q ← q + sin(p/unit), which has the slope 1/unit at p = 0.
+    struct Drift(f64);
+    impl SymplecticMap<f64, 1> for Drift {
+        fn forward(&self, z: State<f64, 1>) -> State<f64, 1> {
+            State::new([z[0] + (z[1] / self.0).sin()], z.p)
+        }
+        fn inverse(&self, z: State<f64, 1>) -> State<f64, 1> {
+            Drift(-self.0).forward(z)
+        }
+    }
+    for (unit, p) in [(1.0, 0.5), (1.0, 0.0), (1.0, 1e-17), (1e-9, 5e-10), (1e-9, 1e-20), (1e9, 5e8)] {
+        let slope = Drift(unit).jacobian(State::new([1.0], [p])).qp[0];
+        assert!(
+            (slope * unit / (p / unit).cos() - 1.0).abs() < 1e-9,
+            "{slope} at {p:e} in units of {unit:e}"
+        );
+    }
+    assert_eq!(Henon.tangent(State::new([0.1], [0.2]), State::zero()).1, State::zero());
+}

@@ -110,3 +110,17 @@ pub fn dispatch<T: Real, X: Task<T>>(task: X) -> X::Output {
     }
     task.run(Scalar(T::zero()))
 }
+
+/// Runs plain loops with the widest instructions, for the compiler to vectorise.
+#[inline(always)]
+pub fn vectorised<T: Real, R>(loops: impl FnOnce() -> R) -> R {
+    struct Loops<F>(F);
+    impl<T: Real, R, F: FnOnce() -> R> Task<T> for Loops<F> {
+        type Output = R;
+        #[inline(always)]
+        fn run<W: Target<Real = T>>(self, vector: W) -> R {
+            vector.outline(self.0)
+        }
+    }
+    dispatch::<T, _>(Loops(loops))
+}

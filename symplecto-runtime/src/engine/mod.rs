@@ -10,7 +10,7 @@ mod samples;
 mod scratch;
 
 pub use cells::{Sink, clear, if_large, offset, spare_cells, total};
-pub use dispatch::{InstructionSet, Target, Task, dispatch};
+pub use dispatch::{InstructionSet, Target, Task, dispatch, vectorised};
 pub use neurons::Neurons;
 pub use samples::Samples;
 pub use scratch::Room;

@@ -3,6 +3,7 @@
 use super::{Blocks, context, fits};
 use crate::blocks::Phase;
 use crate::engine::{Engine, Samples, Sink, Target, Task, on_stack};
+use crate::lanes::scatter;
 use crate::maths::{Lane, Real, Scalar};
 use crate::passes::{Carry, Pull, Tape};
 use crate::{Jacobian, State, flat};
@@ -32,15 +33,35 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Place<'_, T, N
         let width = E::Number::WIDTH;
         for first in (0..2 * N).step_by(GROUPS * width) {
             let count = (2 * N - first).min(GROUPS * width);
-            let mut tangents = [Phase::filled(e.zero()); GROUPS];
+            let tangents = &mut e.enter(
+                #[inline(always)]
+                || [Phase::filled(e.zero()); GROUPS],
+            )[..count.div_ceil(width)];
             for j in 0..count {
                 let unit = core::slice::from_mut(tangents[j / width].component(first + j));
                 flat::unpack_mut(unit)[j % width] = Scalar(T::one());
             }
-            self.carry(e, &mut tangents[..count.div_ceil(width)]);
-            for j in 0..count {
-                jacobian.set_column(first + j, tangents[j / width].lane(j % width));
+            self.carry(e, tangents);
+            for (group, v) in tangents.iter().enumerate() {
+                let Jacobian { qq, qp, pq, pp } = jacobian;
+                place(&v.q, first + group * width, [&mut qq.data.0, &mut qp.data.0]);
+                place(&v.p, first + group * width, [&mut pq.data.0, &mut pp.data.0]);
             }
+        }
+    }
+}
+
+/// Writes the lanes to the columns from `first` on, of two blocks that stand side by side.
+#[inline(always)]
+fn place<L: Lane, const N: usize>(lanes: &[L; N], first: usize, [left, right]: [&mut [[L::Real; N]; N]; 2]) {
+    if first >= N {
+        return scatter(lanes, &mut right[first - N..], |column| column);
+    }
+    let on_left = N - first;
+    scatter(lanes, &mut left[first..], |column| column);
+    for s in on_left..L::WIDTH.min(on_left + N) {
+        for i in 0..N {
+            right[s - on_left][i] = flat::reals(lanes)[i * L::WIDTH + s];
         }
     }
 }
@@ -77,7 +98,11 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Task<T> for Co
     fn run<W: Target<Real = T>>(self, vector: W) {
         // With enough columns to fill most of a vector, these go in the lanes.
         if const { W::WIDTH > 1 && 2 * N >= W::WIDTH * 3 / 4 && fits::<W>(N, B::ROOM.times(2), B::DEBUG) } {
-            self.0.jacobian::<_, 2>(Samples::<W>(vector), self.1);
+            if const { N <= W::WIDTH || N > 128 } {
+                self.0.jacobian::<_, 2>(Samples::<W>(vector), self.1);
+            } else {
+                self.0.jacobian::<_, 7>(Samples::<W>(vector), self.1);
+            }
         } else if const { N == 1 } {
             self.0.jacobian::<_, 2>(vector.point(), self.1);
         } else {

@@ -4,6 +4,7 @@ use num_traits::Float;
 
 use super::TrainError;
 use crate::Real;
+use crate::engine::vectorised;
 
 /// The Adamax optimiser. With m and u starting at 0, step t on the gradient g is
 ///
@@ -41,7 +42,10 @@ impl<'a, T: Real> Moments<'a, T> {
 
 /// Does not stop at the first failure, so that it vectorises.
 pub(super) fn all_finite<T: Real>(numbers: &[T]) -> bool {
-    numbers.iter().fold(true, |all, &x| all & (x * T::zero() == T::zero()))
+    vectorised::<T, _>(
+        #[inline(always)]
+        || numbers.iter().fold(true, |all, &x| all & (x * T::zero() == T::zero())),
+    )
 }
 
 impl<'a> Adamax<'a> {
@@ -144,12 +148,18 @@ impl<'a> Adamax<'a> {
         let rate = T::of(self.rate_at(epoch) / (1.0 - power(self.betas.0, moments.steps)));
         let [keep, blend, fade, epsilon] =
             [self.betas.0, 1.0 - self.betas.0, self.betas.1, self.epsilon].map(T::of);
-        let moments = moments.mean.iter_mut().zip(&mut *moments.peak);
-        for ((weight, &g), (m, u)) in weights.iter_mut().zip(gradient).zip(moments) {
-            let (faded, size) = (fade * *u, g.abs() + epsilon);
-            (*m, *u) = (keep * *m + blend * g, if faded > size { faded } else { size });
-            *weight -= rate * (*m / *u);
-        }
+        let (m, u) = (&mut *moments.mean, &mut *moments.peak);
+        vectorised::<T, _>(
+            #[inline(always)]
+            move || {
+                for i in 0..weights.len().min(gradient.len()).min(m.len()).min(u.len()) {
+                    let (faded, size) = (fade * u[i], gradient[i].abs() + epsilon);
+                    (m[i], u[i]) =
+                        (keep * m[i] + blend * gradient[i], if faded > size { faded } else { size });
+                    weights[i] -= rate * (m[i] / u[i]);
+                }
+            },
+        );
     }
 
     pub(super) fn check(&self) -> Result<(), TrainError> {
