@@ -15,7 +15,7 @@ pub const COPIES: usize = 4096;
 /// Arrays around one name.
 pub const ARRAYS: usize = 4;
 /// Neurons in one layer.
-pub const WIDTH: usize = 65_536;
+pub const WIDTH: usize = 16_384;
 /// Hidden layers of one `mlp`, and terms of one sum.
 pub const LAYERS: usize = 32;
 /// The degree of a `poly`.

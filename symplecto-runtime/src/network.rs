@@ -25,6 +25,11 @@ pub trait Network<T: Real, const N: usize, const K: usize = 0>:
     const WEIGHTS: usize = {
         assert!(N > 0, "a network needs at least one plane: N must not be 0");
         assert!(N >= 128 || Self::LAYOUT.angles >> N == 0, "#[angles] names a position past the network's N");
+        assert!(N <= 8192, "N is above the limit of 8,192");
+        assert!(
+            Self::LAYOUT.room(N).fits_the_stack(),
+            "a potential is too wide for the stack: its hidden layers may have 20,000 neurons in all, or 10,000 with softplus or sin"
+        );
         let count = flat::count::<T, Self>();
         assert!(count == Self::LAYOUT.weights(), "the struct does not match its layout");
         count

@@ -17,8 +17,8 @@ pub struct Use<'a> {
     pub(crate) room: Room,
 }
 
-/// A sum has fewer terms than this.
-const MOST_FIELDS: usize = 32;
+/// The most terms that the language allows in a sum, and the block's own field.
+const MOST_FIELDS: usize = 33;
 
 pub struct Survey<'a, T, const K: usize> {
     pub weights: &'a [T],

@@ -4,7 +4,7 @@ use symplecto::prelude::*;
 
 symplectonet! {
     struct Broad = pSh(G) o qSh(F) where F, G: mlp(512, 512);
-    struct Polar = "pSh(G) ∘ St(Φ) ∘ qSh(F)" where F, G: mlp(420), Phi: mlp(4; sin);
+    struct Polar = "pSh(G) ∘ St(Φ) ∘ qSh(F)" where F, G: mlp(126), Phi: mlp(4; sin);
 }
 
 fn runs_on_two_megabytes<const N: usize, Net: Network<f64, N> + SymplecticMap<f64, N>>() {
@@ -34,5 +34,5 @@ fn wide_layers() {
 
 #[test]
 fn many_planes() {
-    runs_on_two_megabytes::<600, Polar<f64, 600>>();
+    runs_on_two_megabytes::<2000, Polar<f64, 2000>>();
 }

@@ -30,6 +30,11 @@ impl Room {
         Self { arrays, numbers: if self.numbers > other.numbers { self.numbers } else { other.numbers } }
     }
 
+    /// Whether a pullback, which needs it twice, stays within the largest scratch: 1 MB in f64.
+    pub(crate) const fn fits_the_stack(self) -> bool {
+        self.numbers + 16 * self.arrays <= 1 << 16
+    }
+
     /// Enough units for the arrays, when each is padded to whole units.
     pub(crate) const fn units<E: Engine>(self) -> usize {
         (self.numbers + self.arrays * (E::SPAN - 1)) / E::SPAN
@@ -42,16 +47,15 @@ impl Room {
 /// choice is a constant, and only the chosen array takes up stack.
 macro_rules! on_stack {
     ($engine:expr, $units:expr, |$scratch:ident| $body:expr) => {{
-        const { assert!($units <= 1 << 18, "a potential of this network is too large for the stack") };
         let kernel = $crate::engine::Kernel::of(
             $engine,
             #[inline(always)]
             |$scratch| $body,
         );
-        on_stack!(@pick kernel, $units, 4 16 32 48 64 96 128 192 256 384 512 768 1024 2048 4096 8192 16384 32768 65536 131072)
+        on_stack!(@pick kernel, $units, 4 16 32 48 64 96 128 192 256 384 512 768 1024 2048 4096 8192 16384 32768 65536)
     }};
     (@pick $kernel:ident, $units:expr, $($size:literal)*) => {
-        $(if const { $units <= $size } { $kernel.run::<$size>() } else)* { $kernel.run::<{ 1 << 18 }>() }
+        $(if const { $units <= $size } { $kernel.run::<$size>() } else)* { $kernel.run::<131072>() }
     };
 }
 pub(crate) use on_stack;
