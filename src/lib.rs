@@ -57,4 +57,6 @@ pub mod prelude {
 mod manual {
     #[doc = include_str!("../docs/peers.md")]
     mod peers {}
+    #[doc = include_str!("../docs/reports.md")]
+    mod reports {}
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::form::Form;
 use super::patch::Probe;
-use super::{EXPLAINED, Finding, median};
+use super::{ALARM, EXPLAINED, Finding, median};
 
 /// A likely reason that data are not symplectic. It prints as a clause, and [`Cause::cure`] says what to do.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,14 +65,18 @@ impl fmt::Display for Cause {
 /// Every constant form keeps volume, so friction shows there alone. The rest shows in the form that is kept.
 pub(super) fn diagnose(worst: &Finding, all: &[&Finding], planes: usize) -> Vec<Cause> {
     let Finding { probes, stride, .. } = worst;
-    let friction =
-        steady_growth(probes).map(|growth| Cause::Friction { rate: -growth / (planes * stride) as f64 });
-    let factor = |probe: &Probe| match (&friction, probe.volume) {
+    let rate = match probes[0].volume {
+        Some(_) => steady_growth(probes).map(|growth| -growth / planes as f64),
+        None => steady_shrinking(worst, planes),
+    };
+    let friction = rate.map(|rate| Cause::Friction { rate: rate / *stride as f64 });
+    let factor = |probe: &Probe| match (rate, probe.volume) {
         (Some(_), Some((growth, _))) => (growth / planes as f64).exp(),
-        _ => 1.0,
+        (Some(_), None) => Form::canonical(planes).factor(probe),
+        (None, _) => 1.0,
     };
     // A cause must account for most of the defect, and leave no more than the errors allow.
-    let allowed = (worst.score / 6.0).clamp(0.7, 2.0 * EXPLAINED);
+    let allowed = (worst.score / 6.0).clamp(EXPLAINED, ALARM);
     let kept = |form: &Form| all.iter().all(|finding| form.score(&finding.probes, factor) < allowed);
     // A weight near zero would hide a faulty plane: each must be needed, or be sound alone.
     let is_sound = |form: &Form, plane: usize| {
@@ -108,4 +112,11 @@ fn steady_growth(probes: &[Probe]) -> Option<f64> {
     let scores = || probes.iter().map(|probe| probe.volume_score() * growth.signum());
     let contrary = scores().filter(|&score| score < -1.0).count();
     (median(scores())? > 1.0 && 10 * contrary < probes.len()).then_some(growth)
+}
+
+/// On a surface there is no volume to measure. This is the g for which JᵀΩJ = e^(−g) Ω there, if one fits.
+fn steady_shrinking(finding: &Finding, planes: usize) -> Option<f64> {
+    let form = Form::canonical(planes);
+    let factor = median(finding.probes.iter().map(|probe| form.factor(probe)))?;
+    (factor > 0.0 && form.score(&finding.probes, |_| factor) < finding.score / 6.0).then(|| -factor.ln())
 }

@@ -91,6 +91,17 @@ impl Form {
         }
     }
 
+    /// The c that best fits JᵀWJ = c W.
+    pub(super) fn factor(&self, probe: &Probe) -> f64 {
+        let (mut products, mut squares) = (0.0, 0.0);
+        for areas in self.areas(probe) {
+            let weighted = areas.zip(&self.weights).map(|(area, w)| (w * area.before, w * area.after));
+            let (before, after) = weighted.fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
+            (products, squares) = (products + before * after, squares + before * before);
+        }
+        products / squares
+    }
+
     /// The median score over the probes.
     pub(super) fn score(&self, probes: &[Probe], factor: impl Fn(&Probe) -> f64) -> f64 {
         median(probes.iter().map(|probe| self.check(probe, factor(probe)).score)).unwrap_or(f64::INFINITY)

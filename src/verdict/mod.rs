@@ -42,8 +42,8 @@ const MIN_ROWS: usize = 30;
 const MAX_STRIDE: usize = 256;
 /// A defect of this many errors raises the alarm.
 const ALARM: f64 = 2.5;
-/// A defect of fewer errors than this is explained by them.
-const EXPLAINED: f64 = 1.5;
+/// A defect of fewer errors than this is explained by them. The errors are generous, so it is below 1.
+const EXPLAINED: f64 = 0.8;
 /// To be called consistent, the data must resolve a defect of this fraction of what the map does.
 const SHARP: f64 = 0.2;
 
@@ -113,7 +113,7 @@ pub fn examine(shape: Shape, read: &dyn Fn(usize, &mut [f64])) -> Verdict {
     if !(1..=MAX_PLANES).contains(&shape.planes) {
         return verdict;
     }
-    let sample = Sample::draw(shape, read, 1);
+    let sample = Sample::draw(shape, read, 1, verdict.one_orbit);
     let Some(whole) = Patch::whole(&sample) else { return verdict };
     // A polynomial of low degree cannot see that one orbit is confined to a curved surface.
     let unseen = verdict.one_orbit && whole.degree < 4 && whole.dimension == 2 * shape.planes;
@@ -124,7 +124,7 @@ pub fn examine(shape: Shape, read: &dyn Fn(usize, &mut [f64])) -> Verdict {
     // Along a trajectory a fault adds up and noise does not, so take more steps at once while that pays.
     let least_error = |findings: &[Finding]| findings.iter().map(|f| f.defect.error).fold(f64::MAX, f64::min);
     for factor in [1, 4, 16] {
-        let longer = Sample::draw(shape, read, (factor * stride).min(MAX_STRIDE));
+        let longer = Sample::draw(shape, read, (factor * stride).min(MAX_STRIDE), verdict.one_orbit);
         let more = Patch::whole(&longer).map_or(Vec::new(), |whole| survey(&longer, whole));
         let pays = least_error(&more) < least_error(&findings) && longer.stride < MAX_STRIDE;
         findings.extend(more);
@@ -134,17 +134,20 @@ pub fn examine(shape: Shape, read: &dyn Fn(usize, &mut [f64])) -> Verdict {
     }
     let Some(sharpest) = findings.iter().min_by(|a, b| a.blur.total_cmp(&b.blur)) else { return verdict };
     verdict.defect = Some(sharpest.defect).filter(|defect| defect.error < 1.0);
+    // A real defect is also seen, or at least not ruled out, at every other size of patch.
+    let is_ruled_out = |finding: &Finding| {
+        let bound = |other: &Finding| 2.0 * (other.defect.size + other.defect.error);
+        findings.iter().any(|other| other.stride <= finding.stride && bound(other) < finding.defect.size)
+    };
     // Large errors are themselves unreliable: the polynomials have missed the map.
-    let reliable: Vec<_> = findings.iter().filter(|f| f.defect.error * (f.stride as f64) < SHARP).collect();
+    let is_sharp = |finding: &&Finding| finding.defect.error * (finding.stride as f64) < SHARP;
+    let reliable: Vec<_> =
+        findings.iter().filter(is_sharp).filter(|f| f.score > ALARM || !is_ruled_out(f)).collect();
     let Some(&worst) = reliable.iter().max_by(|a, b| a.score.total_cmp(&b.score)) else { return verdict };
     if worst.score >= EXPLAINED {
         verdict.defect = Some(worst.defect);
     }
-    // A real defect is also seen, or at least not ruled out, at every other size of patch.
-    let rules_out = |other: &Finding| {
-        other.stride <= worst.stride && 2.0 * (other.defect.size + other.defect.error) < worst.defect.size
-    };
-    if worst.score > ALARM && !findings.iter().any(rules_out) {
+    if worst.score > ALARM && !is_ruled_out(worst) {
         verdict.conclusion = Conclusion::NotSymplectic;
         verdict.causes = cause::diagnose(worst, &reliable, shape.planes);
     } else if worst.score < EXPLAINED && sharpest.blur < SHARP && verdict.determines_jacobians() {

@@ -13,6 +13,8 @@ pub(super) const PROBES: usize = 12;
 const PATCHES: usize = 6;
 /// The data do not fill a direction in which they fix a slope this many times worse than in the best one.
 const THIN: f64 = 25.0;
+/// A polynomial of this many terms can tell one curved orbit from a cloud.
+const DISCERNING: usize = 45;
 /// A linear combination of standardised columns with less spread is not magnified to fill a dimension.
 const FLAT: f64 = 0.03;
 /// The factor on the errors where the data fill fewer than 2N dimensions, and hide the misfit across them.
@@ -47,7 +49,7 @@ pub(super) struct Patch {
     pub(super) probes: Vec<Probe>,
     /// The number of directions that the inputs fill.
     pub(super) dimension: usize,
-    /// The highest degree that was fitted.
+    /// The highest degree that the data support.
     pub(super) degree: usize,
 }
 
@@ -114,7 +116,6 @@ impl Patch {
         let model = Model {
             polynomials: Polynomials::fit(&x, &targets, degree)?,
             variables: x.ncols(),
-            top: degree,
             axes: Mat::from_fn(size, kept.len(), |i, a| principal[(i, kept[a])] * length(a)),
             input_spreads,
             target_spreads,
@@ -127,12 +128,28 @@ impl Patch {
         let inner: Vec<_> = (0..rows.len()).filter(|&i| radii[i] <= middle).collect();
         let places =
             (0..if degree == 1 { 1 } else { PROBES }).map(|k| golden_fraction(k) * inner.len() as f64);
-        let slopes =
-            places.map(|place| model.filled_slopes(inner[place as usize])).collect::<Option<Vec<_>>>()?;
-        let dimension = median(slopes.iter().map(|(directions, _)| directions.ncols() as f64))? as usize;
+        let places: Vec<_> = places.map(|place| inner[place as usize]).collect();
+        let seen_at = |top: usize| {
+            let slopes =
+                places.iter().map(|&row| model.filled_slopes(row, top)).collect::<Option<Vec<_>>>()?;
+            Some((
+                top,
+                median(slopes.iter().map(|(directions, _)| directions.ncols() as f64))? as usize,
+                slopes,
+            ))
+        };
+        // Several orbits are thin to a high degree, yet may fill the space as far as a lower one can see.
+        let discerns = |&top: &usize| !sample.one_orbit && top >= 3 && terms(x.ncols(), top) >= DISCERNING;
+        let mut seen = seen_at(degree)?;
+        if seen.1 < kept.len() {
+            let mut lower = (1..degree).rev().take_while(discerns).filter_map(seen_at);
+            seen = lower.find(|lower| lower.1 == kept.len()).unwrap_or(seen);
+        }
+        let (degree, dimension, slopes) = seen;
         let usable = slopes.iter().filter(|(directions, _)| (2..=dimension).contains(&directions.ncols()));
-        let at_degree = |degree: usize| {
-            let probes: Vec<_> = usable.clone().map(|(u, slopes)| model.probe(u, slopes, degree)).collect();
+        let at_degree = |lower: usize| {
+            let probes: Vec<_> =
+                usable.clone().map(|(u, slopes)| model.probe(u, slopes, lower, degree)).collect();
             Some((median(probes.iter().map(|probe| probe.uncertainty))?, probes))
         };
         let best = (1..=degree).filter_map(at_degree).min_by(|a, b| a.0.total_cmp(&b.0));
@@ -144,7 +161,6 @@ impl Patch {
 struct Model {
     polynomials: Polynomials,
     variables: usize,
-    top: usize,
     /// A unit step in each variable of the state, in standardised inputs.
     axes: Matrix,
     input_spreads: Vec<f64>,
@@ -152,29 +168,30 @@ struct Model {
 }
 
 impl Model {
-    /// The directions that the data fill at a row, and the basis's slopes along them.
+    /// The directions that the data fill at a row, and the slopes along them of the basis up to degree `top`.
     ///
     /// If the data lie on a surface, some polynomial nearly vanishes on them. Normalised over the data, it
     /// has a huge slope across the surface.
-    fn filled_slopes(&self, row: usize) -> Option<(Matrix, Matrix)> {
+    fn filled_slopes(&self, row: usize, top: usize) -> Option<(Matrix, Matrix)> {
         let slopes = self.polynomials.slopes(row, self.axes.ncols());
-        let (squares, directions) = eigen(&gram(slopes.as_ref()))?;
+        let slopes = slopes.subrows(0, terms(self.variables, top));
+        let (squares, directions) = eigen(&gram(slopes))?;
         let filled =
             directions.subcols(0, squares.partition_point(|&square| square <= THIN * THIN * squares[0]));
-        Some((product(self.axes.as_ref(), filled), product(slopes.as_ref(), filled)))
+        Some((product(self.axes.as_ref(), filled), product(slopes, filled)))
     }
 
     /// The probe of one degree. `directions` are in standardised inputs, and `images` in standardised targets.
-    fn probe(&self, directions: &Matrix, slopes: &Matrix, degree: usize) -> Probe {
+    fn probe(&self, directions: &Matrix, slopes: &Matrix, degree: usize, top: usize) -> Probe {
         let (size, filled) = directions.shape();
         let images_at = |degree: usize| {
             let count = terms(self.variables, degree);
             product(self.polynomials.coefficients.subrows(0, count).transpose(), slopes.subrows(0, count))
         };
         let images = images_at(degree);
-        let finer = images_at((degree + 2).min(self.top));
+        let finer = images_at((degree + 2).min(top));
         let mut errors = self.errors(directions, slopes, degree, &images, &finer);
-        if degree == self.top && degree > 1 {
+        if degree == top && degree > 1 {
             // With as many terms as the data have bunches, the fit passes through all and shows no misfit.
             let coarser = images_at(degree - 1);
             let next_step = |i: usize, a: usize| (images[(i, a)] - coarser[(i, a)]) / 2.0;

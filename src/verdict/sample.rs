@@ -16,11 +16,13 @@ pub(super) struct Sample<'a> {
     pub(super) parameters: usize,
     /// How many of the data's steps lie between an input and its target.
     pub(super) stride: usize,
+    /// Whether all the data are one trajectory.
+    pub(super) one_orbit: bool,
     angles: &'a [usize],
 }
 
 impl<'a> Sample<'a> {
-    pub(super) fn draw(shape: Shape<'a>, read: Read, stride: usize) -> Self {
+    pub(super) fn draw(shape: Shape<'a>, read: Read, stride: usize, one_orbit: bool) -> Self {
         let size = 2 * shape.planes;
         let mut next = vec![0.0; 2 * size + shape.parameters];
         let follow = |start: usize| {
@@ -36,7 +38,14 @@ impl<'a> Sample<'a> {
         let mut seen = HashSet::new();
         let is_new = |row: &Vec<f64>| seen.insert(row.iter().map(|x| x.to_bits()).collect::<Vec<_>>());
         let rows = evenly(shape.pairs, MAX_ROWS).filter_map(follow).filter(is_new).collect();
-        Self { rows, planes: shape.planes, parameters: shape.parameters, stride, angles: shape.angles }
+        Self {
+            rows,
+            planes: shape.planes,
+            parameters: shape.parameters,
+            stride,
+            one_orbit,
+            angles: shape.angles,
+        }
     }
 
     /// The columns that the map depends on: the inputs, then the parameters.

@@ -70,7 +70,7 @@ fn a_report_has_every_part() {
         "data: not symplectic",
         "friction",
         "Damp(g)",
-        &report.constant("k").unwrap().to_string(),
+        "<th>Constant</th><td>V.k = 1.",
         "holds for all 300 steps",
     ] {
         assert!(html.contains(part), "{part}");

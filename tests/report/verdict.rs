@@ -116,6 +116,21 @@ fn weak_friction_adds_up_along_a_noisy_orbit() {
 }
 
 #[test]
+fn friction_is_named_on_a_surface_too() {
+    let slice = [(-0.5, 0.5), (-0.5, 0.5), (-0.5, 0.5), (0.2, 0.2)];
+    assert_friction(&causes(&Rows::boxed(&slice, 1000, 1, &|z| henon_heiles(z, 0.5, 0.2)), &[]), 0.1, 0.01);
+}
+
+#[test]
+fn ten_short_orbits_are_enough_to_judge() {
+    let starts: Vec<_> =
+        coupled(0.0).rows[..10].iter().map(|row| row[..4].iter().map(|x| x / 2.0).collect()).collect();
+    let orbits = Rows::orbits(&starts, 100, &|z| henon_heiles(z, 0.1, 0.0));
+    assert_eq!(orbits.verdict(&[]).conclusion, Consistent);
+    assert_factors(&causes(&orbits.seen_as(&|z| vec![z[0], z[1], z[2], z[3] / 2.0]), &[]), &[1.0, 2.0]);
+}
+
+#[test]
 fn families_with_wrapped_angles_are_judged() {
     let family = |retained| {
         Rows::boxed(&[(-PI, PI), (-PI, PI), (0.2, 1.2)], 1000, 1, &|z| standard(z, z[2], retained))
@@ -130,9 +145,14 @@ fn one_orbit_is_reported() {
     assert_eq!((planet.conclusion, planet.dimension, planet.one_orbit), (CannotTell, Some(1), true));
     assert!(planet.to_string().contains("one orbit, and fill 1 of 6 dimensions: Jacobians and neighbouring"));
 
-    let mut shuffled = Rows::orbits(&[vec![1.0, 0.0]], 40, &|z| pendulum(z, 0.1, 0.0));
-    shuffled.rows.reverse();
-    assert!(shuffled.verdict(&[]).to_string().contains("fill only 1 of 2 dimensions"));
+    let arc = Rows::orbits(&[vec![1.0, 0.0]], 40, &|z| pendulum(z, 0.1, 0.0));
+    let near_separatrix = Rows::orbits(&[vec![3.1, 0.0]], 1000, &|z| pendulum(z, 0.3, 0.0));
+    let chaotic = Rows::orbits(&[vec![0.0, -0.2, 0.5, 0.0]], 1000, &|z| henon_heiles(z, 2.0, 0.0));
+    for (mut shuffled, filled) in [(arc, "1 of 2"), (near_separatrix, "1 of 2"), (chaotic, "3 of 4")] {
+        shuffled.rows.reverse();
+        let verdict = shuffled.verdict(&[]).to_string();
+        assert!(verdict.contains(&format!("fill only {filled} dimensions")), "{verdict}");
+    }
 
     let start = (0..24).map(|i| 0.5 * f64::from(i * i).sin()).collect();
     let long = Rows::orbits(&[start], 2000, &|z| lattice(z, 0.5, 0.0)).verdict(&[]);

@@ -40,14 +40,25 @@ pub(super) fn page(subject: &Subject, verdict: &Verdict, sections: &[Section]) -
     )
 }
 
-/// Two digits, as 1.2 × 10⁻⁹.
+/// A line made for a terminal, with 1.2e-9 as 1.2 × 10⁻⁹ and without the marks around code.
+fn typeset(line: &str) -> String {
+    let word = |word: &str| {
+        let bare = word.trim_end_matches(',');
+        let number = bare.split_once('e').filter(|(digits, _)| digits.parse::<f64>().is_ok());
+        match number.and_then(|(digits, exponent)| Some((digits.replace('-', "−"), exponent.parse().ok()?)))
+        {
+            Some((digits, 0)) => digits + &word[bare.len()..],
+            Some((digits, exponent)) => {
+                format!("{digits} × {}{}", power_of_ten(exponent), &word[bare.len()..])
+            }
+            None => word.replace('`', ""),
+        }
+    };
+    line.split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
 fn scientific(x: f64) -> String {
-    let plain = format!("{x:.1e}");
-    match plain.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse().ok()?))) {
-        Some((digits, 0)) => digits.into(),
-        Some((digits, exponent)) => format!("{digits} × {}", power_of_ten(exponent)),
-        None => "not finite".into(),
-    }
+    if x.is_finite() { typeset(&format!("{x:.1e}")) } else { "not finite".into() }
 }
 
 fn each(tag: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -60,11 +71,7 @@ fn banner(verdict: &Verdict) -> String {
         Conclusion::NotSymplectic => ("bad", "not symplectic"),
         Conclusion::CannotTell => ("open", "cannot tell"),
     };
-    let typeset = |word: &str| match word.parse() {
-        Ok(number) if word.contains('e') => scientific(number),
-        _ => word.replace('`', ""),
-    };
-    let typeset = |line: &str| line.split(' ').map(typeset).collect::<Vec<_>>().join(" ");
+
     let details = each("p", verdict.to_string().lines().skip(1).map(typeset));
     format!(
         "<section class=\"verdict {class}\">\n<strong>Verdict on the data: {heading}</strong>\n{details}</section>\n"
@@ -107,7 +114,7 @@ fn network(subject: &Subject) -> String {
             ("The factor c, from Damp".into(), if low == high { low } else { format!("{low} to {high}") }),
         );
     }
-    rows.extend(subject.constants().into_iter().map(|constant| ("Trained constant".into(), constant)));
+    rows.extend(subject.constants().into_iter().map(|constant| ("Constant".into(), typeset(&constant))));
     let row = |(name, value): &(String, String)| {
         format!("<tr><th>{}</th><td>{}</td></tr>\n", text(name), text(value))
     };
