@@ -55,6 +55,8 @@ pub mod prelude {
 /// The manual's pages, whose snippets are tests. The language's page is the documentation of its macro.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../docs/data.md")]
+    mod data {}
     #[doc = include_str!("../docs/peers.md")]
     mod peers {}
     #[doc = include_str!("../docs/reports.md")]
