@@ -11,6 +11,7 @@ const CELLS: usize = 4;
 /// From one quadrupole to the next, in metres.
 const HALF_CELL: f64 = 5.0;
 /// The integrated strengths of a cell's focusing and defocusing quadrupole, in 1/m.
+#[expect(clippy::approx_constant, reason = "0.318 has nothing to do with 1/π")]
 const QUADRUPOLES: [f64; 2] = [0.340, -0.318];
 /// Those of the sextupoles beside them, in 1/m². They correct a part of the natural chromaticity.
 const SEXTUPOLES: [f64; 2] = [0.025, -0.045];

@@ -43,11 +43,14 @@ fn tracked(seed: u64) -> Result<Pairs<f64, 2, 1>, symplecto::DataError> {
     Ok(Trajectories::with_parameters(orbits)?.pairs())
 }
 
+/// The tunes (Qx, Qy) at each value of a setting.
+type Scan = Vec<(f64, [f64; 2])>;
+
 struct Optics {
-    /// (δ, tunes) of a particle near the closed orbit.
-    by_offset: Vec<(f64, [f64; 2])>,
-    /// (x in mm, tunes) at δ = 0.
-    by_amplitude: Vec<(f64, [f64; 2])>,
+    /// Against δ, for a particle near the closed orbit.
+    by_offset: Scan,
+    /// Against x in mm, at δ = 0.
+    by_amplitude: Scan,
     /// dQ/dδ at δ = 0.
     chromaticity: [f64; 2],
     /// (x, y) in mm, at δ = 0.
@@ -105,7 +108,7 @@ fn compare(direct: &Optics, learned: &Optics) {
 }
 
 fn figure(direct: &Optics, learned: &Optics) -> Figure {
-    let shifts = |plot: Plot, scan: fn(&Optics) -> &[(f64, [f64; 2])]| {
+    let shifts = |plot: Plot, scan: fn(&Optics) -> &Scan| {
         ["x", "y"].iter().enumerate().fold(plot.y("shift in tune"), |plot, (plane, name)| {
             let nominal = direct.by_amplitude[0].1[plane];
             let shifts = |optics| scan(optics).iter().map(move |(x, tunes)| (*x, tunes[plane] - nominal));
