@@ -41,6 +41,6 @@ fn main() {
         cells!("width 128, N 12", Width128<f32, 12>, shears("tanh:128,128", 2); jacobian Jacobian),
         cells!("2 blocks, N 50", Shallow<f32, 50>, shallow; jacobian Jacobian),
     ];
-    let ratios = peer::compare(&peer::select(cells, &peer::words()));
-    println!("\nworst {:.2}", ratios.into_iter().fold(f64::NAN, f64::min));
+    let times = peer::compare(&peer::select(cells, &peer::words()));
+    println!("\nworst {:.2}", times.into_iter().map(|(ours, theirs)| theirs / ours).fold(f64::NAN, f64::min));
 }

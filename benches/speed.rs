@@ -43,14 +43,25 @@ fn blocks() -> [Vec<Cell>; 4] {
 }
 
 fn beside_jax(cells: &[Cell]) {
-    let ratios = peer::compare(cells);
+    let times = peer::compare(cells);
+    let by_job = JOBS.map(|job| {
+        let times = cells.iter().zip(&times).filter(|(cell, _)| cell.job == job);
+        (job.name_and_count().0, Vec::from_iter(times.map(|(_, &(ours, theirs))| (theirs, theirs / ours))))
+    });
     println!();
-    for job in JOBS {
-        let ratios =
-            Vec::from_iter(cells.iter().zip(&ratios).filter(|(cell, _)| cell.job == job).map(|(_, &r)| r));
-        let mean = (ratios.iter().map(|r| r.ln()).sum::<f64>() / ratios.len() as f64).exp();
-        let worst = ratios.into_iter().fold(f64::NAN, f64::min);
-        println!("{}: geometric mean {mean:.2}, worst {worst:.2}", job.name_and_count().0);
+    for (job, points) in &by_job {
+        let mean = (points.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / points.len() as f64).exp();
+        let worst = points.iter().map(|&(_, ratio)| ratio).fold(f64::NAN, f64::min);
+        println!("{job}: geometric mean {mean:.2}, worst {worst:.2}");
+    }
+    #[cfg(feature = "report")]
+    {
+        use symplecto::report::{Figure, Plot, Series};
+        let top = by_job.iter().flat_map(|(_, points)| points).fold(1.0, |top, point| point.1.max(top));
+        let plot = Plot::new("Each cell beside JAX").x("JAX, ns per sample").y("times as fast as JAX");
+        let series = by_job.map(|(job, points)| Series::points(points).label(job).size(5.0));
+        let plot = series.into_iter().fold(plot.log_x().y_range(0.0, top + 2.0), Plot::with);
+        Figure::new([plot]).save("target/figures/speed.svg").expect("the chart is written");
     }
 }
 

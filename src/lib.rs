@@ -1,4 +1,26 @@
-//! Learn symplectic maps.
+//! Learn symplectic maps: write a network as a formula, fit it in seconds, and iterate it anywhere.
+//!
+//! ```
+//! use symplecto::prelude::*;
+//!
+//! symplectonet! {
+//!     struct Map = "pSh(G) ∘ qSh(F)" where F: quad, G: poly(4);
+//! }
+//!
+//! // Whatever its weights, the map is symplectic and has an explicit inverse.
+//! let (net, z) = (Map::<f64, 2>::new(7), State::new([0.1, 0.2], [0.3, 0.4]));
+//! assert!(net.jacobian(z).symplectic_error() < 1e-14);
+//! assert!((net.inverse(net.forward(z)) - z).norm() < 1e-14);
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | write a network | [`symplectonet!`], [`Network`] |
+//! | iterate it, or compose it with steps of your own | [`SymplecticMap`], [`State`] |
+//! | train it | `Pairs`, `Trajectories`, `Fit`, [`Adamax`] |
+//! | save it, or compile it into firmware | `WeightFile`, `include_net!` |
+//!
+//! With `default-features = false` it needs no std and no heap. The manual is in the package's `docs` folder.
 #![cfg_attr(not(feature = "std"), no_std)]
 
 #[doc(hidden)]
@@ -55,6 +77,10 @@ pub mod prelude {
 /// The manual's pages, whose snippets are tests. The language's page is the documentation of its macro.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/adamax.md")]
+    mod adamax {}
     #[doc = include_str!("../docs/data.md")]
     mod data {}
     #[doc = include_str!("../docs/peers.md")]

@@ -205,8 +205,8 @@ fn peak() -> f64 {
     lanes as f64 / (seconds * 1e9)
 }
 
-/// Times each cell here and then in JAX, prints a table, and returns the ratios.
-pub fn compare(cells: &[Cell]) -> Vec<f64> {
+/// Times each cell here and then in JAX, prints a table, and returns our times and JAX's.
+pub fn compare(cells: &[Cell]) -> Vec<(f64, f64)> {
     let (mut jax, peak) = (Jax::start(), peak());
     println!("{:?}, peak {peak:.0} f32 multiply-adds per ns\n", symplecto::InstructionSet::current());
     println!("| Cell | ns | JAX | Ratio | Share of peak |\n|---|--:|--:|--:|--:|");
@@ -218,7 +218,7 @@ pub fn compare(cells: &[Cell]) -> Vec<f64> {
         let share =
             if share > 0.0 && cell.job != Job::Jacobian { format!("{share:.0}%") } else { String::new() };
         println!("| {} | {ours:.1} | {theirs:.1} | {:.2} | {share} |", cell.label(), theirs / ours);
-        theirs / ours
+        (ours, theirs)
     };
     cells.iter().map(row).collect()
 }
