@@ -20,11 +20,11 @@ from typing import Any, NamedTuple
 # XLA sizes its thread pool from the affinity when it is imported.
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
-import jax  # noqa: E402
-import jax.numpy as jnp  # noqa: E402
-import numpy as np  # noqa: E402
-import optax  # noqa: E402
-from jax import Array  # noqa: E402
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array
 
 jax.config.update("jax_enable_x64", True)
 
@@ -102,7 +102,11 @@ def apply(blocks: list[Block], gradient: Gradient, sign: int, params: list[Weigh
     for block, weights in list(zip(blocks, params))[::sign]:
 
         def force(x: Array, block: Block = block, weights: Weights = weights) -> Array:
-            g = h * gradient(block, weights, jnp.concatenate([x, h]))[:-1] if block.family else gradient(block, weights, x)
+            g = (
+                h * gradient(block, weights, jnp.concatenate([x, h]))[:-1]
+                if block.family
+                else gradient(block, weights, x)
+            )
             return g if sign > 0 else -g
 
         if block.kind == "qSh":
@@ -156,7 +160,8 @@ def nanoseconds(dtype: type, job: str, count: int, n: int, blocks: list[Block]) 
     """Per sample for `train` (one Adamax step); per point and step for `batch`, `inverse`, `point` and `jacobian`."""
     rng = np.random.default_rng(0)
     params = [draw_weights(rng, n, block, dtype) for block in blocks]
-    z, h = rng.uniform(-1, 1, (count, 2 * n)).astype(dtype), rng.uniform(0.05, 0.2, (count, 1)).astype(dtype)
+    z: np.ndarray = rng.uniform(-1, 1, (count, 2 * n)).astype(dtype)
+    h: np.ndarray = rng.uniform(0.05, 0.2, (count, 1)).astype(dtype)
     sign = -1 if job == "inverse" else 1
 
     def one(params: list[Weights], z: Array, h: Array) -> Array:
@@ -166,7 +171,9 @@ def nanoseconds(dtype: type, job: str, count: int, n: int, blocks: list[Block]) 
         return apply(blocks, written_gradient, sign, params, z, h)
 
     single = job in ("point", "jacobian")
-    first = time_form(job, one, params, z[0], h[0]) if single else time_form(job, jax.vmap(one, (None, 0, 0)), params, z, h)
+    first = (
+        time_form(job, one, params, z[0], h[0]) if single else time_form(job, jax.vmap(one, (None, 0, 0)), params, z, h)
+    )
     return 1e9 * min(first, time_form(job, many, params, z.T.copy(), h.T.copy())) / count
 
 

@@ -54,7 +54,7 @@ def paper(w: Weights, z: Array, _: Array) -> Array:
 def others(w: Weights, z: Array, h: Array) -> Array:
     def poly(y: Array) -> Array:
         coefficients = w["R.coefficients"] + h * w["R.given_coefficients"][0]
-        return sum(a * (w["R.combination"][0] * y + w["R.offset"]) ** (k + 1) for k, a in enumerate(coefficients))
+        return coefficients @ jnp.stack([(w["R.combination"][0] * y + w["R.offset"]) ** k for k in (1, 2, 3)])
 
     a, b = w["R.direction"]
     z = z + jax.grad(poly)(a @ z[0] + b @ z[1]) * jnp.stack([b, -a])
@@ -81,7 +81,7 @@ def record(name: str, net: Map, n: int, shapes: Shapes) -> list[str]:
     steps = rng.uniform(0.2, 1, 10).round(2)
 
     def images(w: Weights) -> Array:
-        return jax.vmap(net, (None, 0, 0))(w, inputs, steps)
+        return jax.vmap(net, (None, 0, 0))(w, jnp.asarray(inputs), jnp.asarray(steps))
 
     gradient = jax.jit(jax.grad(lambda w: jnp.mean((images(w) - targets) ** 2)))
     optimiser = optax.adamax(lambda step: 0.02 * 0.5 ** jnp.float64(step // 10))

@@ -22,6 +22,11 @@ pub const fn if_large(layout: &Layout) -> Option<&Layout> {
     if layout.largest_matrix() >= LARGE { Some(layout) } else { None }
 }
 
+/// Its rows at a time, whose sums fill at most three quarters of the registers.
+const fn rows<E: Engine>(inputs: usize) -> usize {
+    block_size(inputs, E::Cell::REGISTERS * 3 / 4 / COLUMNS)
+}
+
 /// Whether a matrix from `inputs` to `outputs` has its samples summed for each tile.
 const fn is_large<E: Engine>(inputs: usize, outputs: usize) -> bool {
     let (weights, padded) = (inputs * outputs, outputs.next_multiple_of(E::Cell::WIDTH));
@@ -131,7 +136,7 @@ fn add_columns<E: Engine, const I: usize, const X: usize, const O: usize, const 
             }
         }
     }
-    let block = const { block_size(I + X, E::Cell::REGISTERS * 3 / 4 / COLUMNS) };
+    let block = const { rows::<E>(I + X) };
     for b in 0..(I + X).div_ceil(block) {
         // The last block overlaps the one before, and adds only its own rows.
         let row = (b * block).min(I + X - block);
@@ -148,9 +153,7 @@ fn add_columns<E: Engine, const I: usize, const X: usize, const O: usize, const 
             }
         }
         for i in 0..block {
-            if const { (I + X) % block_size(I + X, E::Cell::REGISTERS * 3 / 4 / COLUMNS) == 0 }
-                || row + i >= b * block
-            {
+            if const { (I + X).is_multiple_of(rows::<E>(I + X)) } || row + i >= b * block {
                 for c in 0..C {
                     cells[(row + i) * O.div_ceil(width) + first + c] += sums[i][c];
                 }

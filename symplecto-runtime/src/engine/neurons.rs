@@ -64,7 +64,7 @@ impl<W: Vector, const INLINE: bool> Engine for Neurons<W, INLINE> {
     #[inline(always)]
     fn unit<const O: usize>(self, weights: &[W::Real; O], k: usize) -> W {
         // Each branch has a constant length, so neither loops.
-        if const { O % W::WIDTH == 0 } || k < O / W::WIDTH {
+        if const { O.is_multiple_of(W::WIDTH) } || k < O / W::WIDTH {
             self.0.load(&weights[k * W::WIDTH..][..W::WIDTH])
         } else {
             self.0.load(&weights[O - O % W::WIDTH..])
@@ -140,7 +140,7 @@ impl<W: Vector, const INLINE: bool> Engine for Neurons<W, INLINE> {
                 finish(k, self.dot_rows(&rows[k * W::WIDTH..][..W::WIDTH], delta));
             }
         }
-        if const { (I + E) % W::WIDTH > 0 } {
+        if const { !(I + E).is_multiple_of(W::WIDTH) } {
             finish(whole, self.dot_rows(&rows[whole * W::WIDTH..], delta));
         }
     }
@@ -152,7 +152,7 @@ impl<W: Vector, const INLINE: bool> Engine for Neurons<W, INLINE> {
 
     #[inline(always)]
     fn add_unit<const O: usize>(self, cells: &mut [Self::Cell], k: usize, unit: W) {
-        let cells = if const { O % W::WIDTH == 0 } || k < O / W::WIDTH {
+        let cells = if const { O.is_multiple_of(W::WIDTH) } || k < O / W::WIDTH {
             &mut cells[k * W::WIDTH..][..W::WIDTH]
         } else {
             &mut cells[O - O % W::WIDTH..O]

@@ -161,7 +161,7 @@ impl<L: Lane> Engine for Samples<L> {
         for b in 0..(I + E) / block {
             Self::add_rows::<O>(cells, terms, b * block, block);
         }
-        if const { (I + E) % block_size(I + E, Self::SUMS / 2) > 0 } {
+        if const { !(I + E).is_multiple_of(block_size(I + E, Self::SUMS / 2)) } {
             Self::add_rows::<O>(cells, terms, (I + E) / block * block, (I + E) % block);
         }
     }
