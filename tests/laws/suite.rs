@@ -1,6 +1,7 @@
 //! The laws that every block and potential obeys, in both precisions and on every instruction set.
 
 mod laws;
+mod names;
 mod subject;
 #[path = "../support/mod.rs"]
 mod support;
