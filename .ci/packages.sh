@@ -1,9 +1,9 @@
 # The three crates as a user gets them: packaged, and then from a git URL under another name.
 source "$(dirname "$0")/tools.sh"
 
-cargo package --locked --workspace --exclude symplecto-ui --allow-dirty
-version=$(cargo pkgid | sed 's/.*[#@]//')
 crates='symplecto symplecto-macros symplecto-runtime'
+cargo package --locked --allow-dirty $(printf -- '-p %s ' $crates)
+version=$(cargo pkgid | sed 's/.*[#@]//')
 for crate in $crates; do
     archive=$CARGO_TARGET_DIR/package/$crate-$version.crate
     echo "$crate: $(wc -c <"$archive") bytes"
@@ -18,6 +18,8 @@ consume() (
     enter "$SCRATCH/by-$1"
     sed -i '/^symplecto = /d' Cargo.toml
     cat >>Cargo.toml
+    # With the workspace's profile, the dependencies are not built again.
+    sed -n '/^\[profile.dev.package\]/q; /^\[profile/,$p' "$ROOT/Cargo.toml" >>Cargo.toml
     sed -i "s/symplecto::/$1::/" src/lib.rs src/bin/*.rs
 
     cargo run --bin fit -- 1.0
