@@ -1,6 +1,7 @@
 //! The experiment of He and Cai, arXiv 2407.00294: learn (q, p) → (√(2q) cos p, √(2q) sin p) with Adamax.
 //!
-//! `cargo run --release --example polar [SEED]` draws its figures into `target/figures`.
+//! `cargo run --release --example polar [SEED]` draws its figures into `target/figures`. At this rate
+//! training is chaotic, so the errors vary severalfold with the seed and with the processor's rounding.
 
 use std::error::Error;
 use std::f32::consts::PI;
@@ -68,11 +69,9 @@ impl Domain {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let seed = std::env::args().nth(1).map_or(Ok(0), |seed| seed.parse());
+    let seed = std::env::args().nth(1).map_or(Ok(1), |seed| seed.parse());
     let seed = seed.map_err(|_| "the seed must be a whole number: polar [SEED]")?;
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let mut losses = Plot::new("Training error").x("epoch").y("mean squared error").log_y();
-    let mut grids = Vec::new();
 
     for domain in &DOMAINS {
         let (training, test) = (domain.sample(&mut rng)?, domain.sample(&mut rng)?);
@@ -91,23 +90,20 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{name:>6}: training mse {:.1e}, test mse {test_loss:.1e}, in {seconds:.1} s", history.loss);
 
         let epochs = history.losses.iter().enumerate().map(|(epoch, &loss)| (epoch as f64, loss));
-        losses = losses.with(Series::line(epochs).label(format!("{name} domain")).size(1.0));
+        let loss = Plot::new("Training error")
+            .x("epoch")
+            .y("mean squared error")
+            .log_y()
+            .with(Series::line(epochs).size(1.0));
         let grid = Plot::new(format!("The image of {}", domain.bounds))
             .x("√(2q) cos p")
             .y("√(2q) sin p")
             .equal_axes()
             .with(domain.grid(polar).label("true").colour(Colour::Grey).size(4.0))
-            .with(
-                domain.grid(|z| net.forward(z)).label("learned").colour(Colour::nth(grids.len())).size(1.2),
-            );
-        grids.push(grid);
-    }
-
-    let figures = [("polar-loss", Figure::new([losses])), ("polar-grid", Figure::new(grids))];
-    for (name, figure) in figures {
-        let path = format!("target/figures/{name}.svg");
-        figure.save(&path)?;
-        println!("drew {path}");
+            .with(domain.grid(|z| net.forward(z)).label("learned").colour(Colour::Blue).size(1.2));
+        let path = format!("target/figures/polar-{name}.svg");
+        Figure::new([grid, loss]).save(&path)?;
+        println!("        drew {path}");
     }
     Ok(())
 }
