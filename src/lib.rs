@@ -77,6 +77,9 @@ pub mod prelude {
 /// The manual's pages, whose snippets are tests. The language's page is the documentation of its macro.
 #[cfg(doctest)]
 mod manual {
+    #[cfg(feature = "include")]
+    #[doc = include_str!("../docs/embedding.md")]
+    mod embedding {}
     #[doc = include_str!("../README.md")]
     mod readme {}
     #[doc = include_str!("../docs/adamax.md")]
