@@ -20,6 +20,9 @@ unsafe impl<T: Real, const I: usize, const E: usize, const O: usize> Flat<T>
 {
 }
 
+// SAFETY: it is `repr(C)`, and holds two nalgebra vectors, which are `repr(C)` around a transparent array.
+unsafe impl<T: Real, const N: usize> Flat<T> for crate::State<T, N> {}
+
 /// How many numbers `F` holds.
 pub const fn count<T: Real, F: Flat<T>>() -> usize {
     const { assert!(align_of::<F>() == align_of::<T>() && size_of::<F>().is_multiple_of(size_of::<T>())) };

@@ -18,6 +18,7 @@ mod blocks;
 mod engine;
 mod flat;
 mod initial;
+mod jacobian;
 mod lanes;
 pub mod layout;
 mod map;
@@ -38,13 +39,14 @@ pub mod weights;
 pub use blocks::Kind;
 pub use engine::InstructionSet;
 pub use initial::initialise;
+pub use jacobian::Jacobian;
 pub use map::{Inverse, Orbit, SymplecticMap, Then};
 pub use maths::Real;
 pub use member::{Member, Part};
 pub use nalgebra;
 pub use network::Network;
 pub use potentials::NamedPotential;
-pub use state::{Jacobian, State};
+pub use state::State;
 
 /// What the macro's code is written in. It is no part of the public interface.
 #[doc(hidden)]
