@@ -6,25 +6,25 @@ use super::linear::square;
 use super::marquardt::{Marquardt, Step};
 use super::objective::{Objective, Prior};
 use super::problem::{Span, count};
+use super::split::WATCHED;
 use super::syllabus::Syllabus;
 use super::task::{Task, geometric_mean};
 
 /// Iterations between changes to the syllabus and the prior.
-const PERIOD: f64 = 4.0;
+const PERIOD: usize = 4;
 /// Iterations on one step alone, and then on each horizon.
-const SETTLE: f64 = 100.0;
-const RUNG: f64 = 16.0;
+const SETTLE: usize = 100;
+const RUNG: usize = 16;
 /// A start has stalled when its score has not fallen by `GAIN` in `PATIENCE` iterations, nor in the last third.
-const GAIN: f64 = 0.97;
-const PATIENCE: f64 = 32.0;
+const GAIN: f64 = 0.99;
+const PATIENCE: usize = 32;
 /// More samples are taken when the error on unseen ones is this many times that on those in use.
 const GAP: f64 = 1.5;
-/// The prior's strength, as a share of that which maximises the evidence.
-const SHRINK: f64 = 0.5;
+
 /// The least variance of the prior.
 const LEAST_VARIANCE: f64 = 0.01;
+/// The first λ, as a share of |r|².
 const FIRST_DAMPING: f64 = 0.1;
-const CENTRED: f64 = 1.0;
 /// The training error's part in the score. It breaks the ties that a small validation set leaves.
 const TRAINING_SHARE: f64 = 0.25;
 
@@ -91,9 +91,8 @@ impl Bench<'_> {
 
 impl<'a> Candidate<'a> {
     pub fn new(bench: &Bench<'_>, chart: &'a Chart, x: Vec<f64>, mut syllabus: Syllabus) -> Self {
-        syllabus.prepare(bench.task, &chart.theta(&x), bench.marquardt.is_some());
-        let centre =
-            chart.axes.iter().zip(&x).map(|(axis, &x)| (axis.draw != Draw::Given).then_some(x * CENTRED));
+        syllabus.prepare(bench.task, &chart.theta(&x));
+        let centre = chart.axes.iter().zip(&x).map(|(axis, &x)| (axis.draw != Draw::Given).then_some(x));
         let (best, _) = bench.judge(chart, &x, syllabus.size);
         Self {
             chart,
@@ -122,7 +121,7 @@ impl<'a> Candidate<'a> {
         while self.syllabus.is_growing_outward() {
             self.syllabus.grow_outward();
         }
-        self.syllabus.prepare(bench.task, &self.chart.theta(&self.x), bench.marquardt.is_some());
+        self.syllabus.prepare(bench.task, &self.chart.theta(&self.x));
         let (judged, _) = bench.judge(self.chart, &self.x, size);
         self.best = Snapshot { horizon: self.best.horizon, iteration: self.iterations, ..judged };
         (self.gain, self.stalled, self.damping) = ((self.iterations, self.best.score), false, None);
@@ -153,11 +152,11 @@ impl<'a> Candidate<'a> {
         self.prior.alpha = match &bench.marquardt {
             _ if !learned => 0.0,
             // Without the curvature the weights are taken to have variance 1.
-            None => SHRINK * misfit / rows,
+            None => misfit / rows,
             Some(marquardt) => {
                 let determined = marquardt.determined().clamp(1.0, rows.min(self.x.len() as f64));
                 let noise = misfit / (rows - determined).max(0.1 * rows);
-                SHRINK * noise / (square(&self.prior.deviation(&self.x)) / determined).max(LEAST_VARIANCE)
+                noise / (square(&self.prior.deviation(&self.x)) / determined).max(LEAST_VARIANCE)
             }
         };
     }
@@ -166,14 +165,17 @@ impl<'a> Candidate<'a> {
     pub fn advance(&mut self, bench: &mut Bench<'_>) -> f64 {
         let step = self.step(bench);
         self.iterations += 1;
-        let (task, period) = (bench.task, self.iterations.is_multiple_of(PERIOD as usize) || !step.moved);
+        let (task, period) = (bench.task, self.iterations.is_multiple_of(PERIOD) || !step.moved);
         let (snapshot, [training, validation]) = bench.judge(self.chart, &self.x, self.syllabus.size);
         let judged: usize = bench.trials.iter().map(|spans| count(spans)).sum();
-        let work = step.work + task.cost.images(judged + self.syllabus.size.min(super::split::WATCHED));
+        let work = step.work + task.cost.images(judged + self.syllabus.size.min(WATCHED));
         if snapshot.score < GAIN * self.gain.1 || self.syllabus.is_growing_outward() {
             self.gain = (self.iterations, snapshot.score);
         }
-        if snapshot.score < self.best.score {
+        // With nothing held out, the objective has seen more samples than the score, and knows better.
+        let outranked =
+            task.split.validation.is_empty() && bench.trials.is_empty() && self.syllabus.size > WATCHED;
+        if snapshot.score < self.best.score * if outranked { 2.0 } else { 1.0 } {
             self.best = Snapshot { horizon: self.syllabus.horizon, iteration: self.iterations, ..snapshot };
         }
         if !period {
@@ -184,14 +186,14 @@ impl<'a> Candidate<'a> {
         }
         let theta = self.chart.theta(&self.x);
         let idle = self.iterations - self.gain.0;
-        let stuck = !step.moved || idle > (PATIENCE as usize).max(self.iterations / 3);
+        let stuck = !step.moved || idle > PATIENCE.max(self.iterations / 3);
         if self.syllabus.is_growing_outward() {
             self.syllabus.grow_outward();
         } else {
             self.syllabus.rebalance(task, &training);
             let overfits = task.relative(&validation) > GAP * task.relative(&training);
-            let due = self.iterations >= self.rung + if self.rung == 0 { SETTLE } else { RUNG } as usize;
-            let widened = (overfits || stuck) && self.syllabus.widen(task);
+            let due = self.iterations >= self.rung + if self.rung == 0 { SETTLE } else { RUNG };
+            let widened = overfits && self.syllabus.widen(task);
             let lengthened = (due || stuck) && self.syllabus.lengthen(task, &theta);
             if lengthened {
                 self.rung = self.iterations;
@@ -201,7 +203,7 @@ impl<'a> Candidate<'a> {
             }
             self.stalled = stuck && !widened && !lengthened;
         }
-        self.syllabus.prepare(task, &theta, bench.marquardt.is_some());
-        work + bench.marquardt.as_ref().map_or(0.0, |_| task.cost.factorisation(&self.syllabus.batch))
+        self.syllabus.prepare(task, &theta);
+        work + task.cost.factorisation(&self.syllabus.batch)
     }
 }

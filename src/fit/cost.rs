@@ -29,18 +29,22 @@ pub struct Cost {
     pub neurons: usize,
     /// Residuals of one sample.
     pub width: usize,
+    /// Whether the fit forms Gram matrices.
+    pub has_curvature: bool,
 }
 
 impl Cost {
-    pub fn new(layout: &Layout, blocks: &[Use], unknowns: usize, width: usize) -> Self {
-        let (mut cost, fields) =
-            (Self { unknowns, uses: 0, neurons: 2 * blocks.len(), width }, fields(layout));
+    pub fn new(layout: &Layout, blocks: &[Use], unknowns: usize, samples: usize, width: usize) -> Self {
+        let (mut cost, fields) = (
+            Self { unknowns, uses: 0, neurons: 2 * blocks.len(), width, has_curvature: true },
+            fields(layout),
+        );
         let read = blocks.iter().flat_map(|block| &block.fields).filter_map(|first| fields.get(first));
         for tensor in read.flatten() {
             cost.uses += tensor.count();
             cost.neurons += if tensor.role == Role::Bias { tensor.count() } else { 0 };
         }
-        cost
+        Self { has_curvature: cost.affords_curvature(samples), ..cost }
     }
 
     fn gram(&self, samples: usize) -> f64 {
@@ -55,6 +59,9 @@ impl Cost {
     }
 
     pub fn factorisation(&self, batch: &Batch) -> f64 {
+        if !self.has_curvature {
+            return 0.0;
+        }
         PRODUCT * ((batch.samples() * self.width).min(self.unknowns) as f64).powi(3) / 3.0
     }
 
@@ -69,8 +76,8 @@ impl Cost {
     }
 
     /// A typical iteration on this many pairs.
-    pub fn iteration(&self, samples: usize, with_curvature: bool) -> f64 {
-        if !with_curvature {
+    pub fn iteration(&self, samples: usize) -> f64 {
+        if !self.has_curvature {
             return 40.0 * self.images(samples);
         }
         self.gram(samples) + ENTRY * (samples * self.width * self.uses) as f64 + 12.0 * self.images(samples)
@@ -83,12 +90,12 @@ impl Cost {
 
     /// The most samples whose Jacobian is held.
     pub fn room(&self) -> usize {
-        JACOBIAN / (self.unknowns.max(1) * self.width)
+        if self.has_curvature { JACOBIAN / (self.unknowns.max(1) * self.width) } else { usize::MAX }
     }
 
     /// Whether Levenberg–Marquardt can afford the curvature of `samples` samples, or of a fair part of them.
     pub fn affords_curvature(&self, samples: usize) -> bool {
         let needed = samples.min(self.samples_for(6));
-        needed <= self.room() && self.gram(needed) <= DEAREST_GRAM
+        self.has_curvature && needed <= self.room() && self.gram(needed) <= DEAREST_GRAM
     }
 }

@@ -8,9 +8,9 @@ use super::marquardt::Step;
 use super::objective::{Objective, Prior};
 
 /// Steps that are remembered.
-const MEMORY: f64 = 50.0;
+const MEMORY: usize = 50;
 /// Steps in one of the fit's iterations.
-const STEPS: f64 = 12.0;
+const STEPS: usize = 12;
 const HALVINGS: usize = 30;
 /// The preconditioner is measured on this many spans, once in this many iterations.
 const PROBES: usize = 32;
@@ -85,7 +85,7 @@ impl Lbfgs {
         let mut r = objective.residuals(x);
         let mut gradient = half_gradient(x, &r);
         let (mut moved, mut evaluations) = (false, 1);
-        for _ in 0..STEPS as usize {
+        for _ in 0..STEPS {
             let start = value(x, &r);
             let direction = self.direction(&gradient, start);
             let slope = 2.0 * dot(&direction, &gradient);
@@ -107,7 +107,7 @@ impl Lbfgs {
             let (s, y) = (difference(&next, x), difference(&next_gradient, &gradient));
             let curvature = dot(&s, &y);
             if curvature > 0.0 {
-                if self.secants.len() >= MEMORY as usize {
+                if self.secants.len() >= MEMORY {
                     self.secants.pop_front();
                 }
                 self.secants.push_back(Secant { s, y, curvature });

@@ -94,7 +94,7 @@ impl Gram {
         let j = jacobian.view(&jacobian.numbers);
         let wide = if dual { j } else { j.transpose() };
         let (n, depth) = wide.shape();
-        let count = (depth / 192).min(PARTIAL_SUMS / (n * n)).clamp(2, 16);
+        let count = (depth / 448).min(PARTIAL_SUMS / (n * n)).clamp(2, 16);
         let count = 1 << count.ilog2();
         self.parts.resize_with(count, Mat::new);
         self.parts.par_iter_mut().enumerate().for_each(|(i, part)| {

@@ -9,14 +9,16 @@ use super::linear::{Factor, Gram, Rows, add_scaled, dot, square};
 use super::objective::{Objective, Prior};
 
 /// The most Newton iterations in a step.
-const CORRECTIONS: f64 = 12.0;
+const CORRECTIONS: usize = 12;
 /// A correction must be at most this share of the one before.
 const CONTRACTION: f64 = 0.9;
 /// Corrections end when one gains less than this share of what the step has gained.
 const WORTHWHILE: f64 = 0.05;
+/// The most dampings that an iteration tries.
 const TRIALS: usize = 12;
 /// The least shift, over the largest diagonal entry, at which rounding leaves the Gram matrix definite.
 const LEAST_SHIFT: f64 = 3e-16;
+/// λ falls by `RELAX` after a step that gains more than the share `GOOD` of what was predicted.
 const RELAX: f64 = 3.0;
 const GOOD: f64 = 0.5;
 
@@ -131,7 +133,7 @@ impl System<'_> {
         let (mut point, mut r) = (self.x.to_vec(), residuals.to_vec());
         let (mut best, mut lowest, mut previous, mut predicted) = (None, start, f64::INFINITY, 0.0);
         let mut evaluations = 0;
-        while evaluations < CORRECTIONS as usize {
+        while evaluations < CORRECTIONS {
             let deviation = self.prior.deviation(&point);
             let u: Vec<f64> =
                 (0..point.len()).map(|i| alpha * deviation[i] + damping * (point[i] - self.x[i])).collect();

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use symplecto_runtime::layout::{Layout, Role};
+use symplecto_runtime::layout::{Layout, Placed, Role};
 
 use super::candidate::Candidate;
 use super::chart::{Chart, Draw};
@@ -10,8 +10,9 @@ use super::cost::Cost;
 use super::error::FitError;
 use super::frame::Frame;
 use super::horizon;
+use super::linear::square;
 use super::monitor::{Callback, Monitor};
-use super::objective::LANES;
+use super::objective::{LANES, Objective};
 use super::problem::{Problem, singles};
 use super::region::Region;
 use super::report::{Constant, Method, Report, Uncertainty};
@@ -82,7 +83,7 @@ impl Job<'_> {
             samples,
             frame: &frame,
             split,
-            cost: Cost::new(&self.network.layout, &uses, chart.len(), width),
+            cost: Cost::new(&self.network.layout, &uses, chart.len(), all.training.len(), width),
             units: if self.own_residuals { self.residual_units(some) } else { frame.units.clone() },
             sample_weights: sample_weights.as_deref(),
             component_weights: settings.component_weights.as_deref().or(self.own_residuals.then_some(&equal)),
@@ -129,11 +130,7 @@ impl Job<'_> {
 
         let report = Report {
             stop: outcome.stop,
-            method: if task.cost.affords_curvature(all.training.len()) {
-                Method::LevenbergMarquardt
-            } else {
-                Method::Lbfgs
-            },
+            method: if task.cost.has_curvature { Method::LevenbergMarquardt } else { Method::Lbfgs },
             iterations: monitor.history.len() - 1,
             starts: outcome.starts,
             initial_error,
@@ -186,7 +183,7 @@ impl Job<'_> {
         let some = &some[..some.len().min(256)];
         let mut residuals = vec![0.0; some.len() * self.problem.width()];
         self.problem.residuals(self.given, &singles(some), &mut residuals);
-        let size = (super::linear::square(&residuals) / residuals.len() as f64).sqrt();
+        let size = (square(&residuals) / residuals.len() as f64).sqrt();
         vec![if size.is_normal() { size } else { 1.0 }; self.problem.width()]
     }
 
@@ -216,9 +213,9 @@ impl Job<'_> {
         let x = chart.pass_through(theta);
         let axis = |weight: usize| chart.axes.iter().position(|axis| axis.weight == weight);
         let axes: Vec<usize> = tensors.iter().filter_map(|tensor| axis(tensor.offset)).collect();
-        let objective = super::objective::Objective { chart: &chart, ..winner.objective(task) };
+        let objective = Objective { chart: &chart, ..winner.objective(task) };
         let mut estimates = uncertainty::estimate(task, objective, &x, &axes).into_iter();
-        let constant = |tensor: &symplecto_runtime::layout::Placed| Constant {
+        let constant = |tensor: &Placed| Constant {
             name: tensor.name().to_string(),
             value: theta[tensor.offset],
             uncertainty: axis(tensor.offset).and_then(|_| estimates.next()).unwrap_or(Uncertainty::Frozen),

@@ -14,14 +14,8 @@ use super::frame::Frame;
 
 /// The size of the weights that a new potential is proportional to.
 const SMALL: f64 = 0.01;
-/// The size of a new neuron's argument, and of a new ridge's.
-const INPUT: f64 = 0.5;
-const DIRECTION: f64 = 0.5;
-const BIAS: f64 = 1.0;
-const OUTPUT: f64 = 1.0;
-const DEGREE: f64 = 1.0;
-const POLY: f64 = 1.0;
-const QUAD: f64 = 1.0;
+/// The size of a new neuron's or ridge's argument. Smooth starts extrapolate best, and sharpen as they need.
+const ARGUMENT: f64 = 0.5;
 
 /// One block as it acts in the network.
 pub struct Use {
@@ -127,7 +121,7 @@ impl Builder<'_> {
 
     fn direction(&mut self, first: usize, setting: &Setting) -> Feature {
         let (frame, level) = (self.frame, self.next_level(setting));
-        let draw = Draw::Normal(DIRECTION / (frame.units.len() as f64).sqrt());
+        let draw = Draw::Normal(ARGUMENT / (frame.units.len() as f64).sqrt());
         for c in (0..frame.units.len()).filter(|c| !frame.angles.contains(c)) {
             self.axis(first + c, frame.gain(c, level), draw);
         }
@@ -154,14 +148,14 @@ impl Builder<'_> {
             };
             let Some(bias) = layer.get(1) else {
                 for (weight, level) in weights.range().zip(&below) {
-                    self.axis(weight, OUTPUT * level * level / setting.factor, Draw::Normal(SMALL));
+                    self.axis(weight, level * level / setting.factor, Draw::Normal(SMALL));
                 }
                 return;
             };
             let levels: Vec<f64> = (0..outputs).map(|_| self.next_level(setting)).collect();
-            let draw = Draw::Normal(INPUT / (columns as f64).sqrt());
+            let draw = Draw::Normal(ARGUMENT / (columns as f64).sqrt());
             for (neuron, &level) in levels.iter().enumerate() {
-                self.axis(bias.offset + neuron, 1.0, Draw::Uniform(BIAS));
+                self.axis(bias.offset + neuron, 1.0, Draw::Uniform(1.0));
                 for column in 0..columns {
                     let weight = weights.index(neuron * columns + column);
                     if let Some(lower) = below.get(column) {
@@ -186,13 +180,13 @@ impl Builder<'_> {
             match inputs.len() {
                 _ if !self.reads(setting, i) => continue,
                 1 => self.fix(weight, gain),
-                n => self.axis(weight, gain, Draw::Normal(DIRECTION / (n as f64).sqrt())),
+                n => self.axis(weight, gain, Draw::Normal(ARGUMENT / (n as f64).sqrt())),
             }
             self.follow(offset.offset, -1.0, weight, &input.centre);
         }
         let given = Feature::given(self.frame, combination.field.given);
         for (k, weight) in coefficients.range().enumerate() {
-            let scale = POLY * level * level / setting.factor / (k + 1) as f64 * DEGREE.powi(k as i32);
+            let scale = level * level / setting.factor / (k + 1) as f64;
             self.axis(weight, scale, Draw::Normal(SMALL));
             for (e, mu) in given.iter().enumerate() {
                 let slope = tensors[3].offset + e * coefficients.count() + k;
@@ -214,7 +208,7 @@ impl Builder<'_> {
         // The slopes come first, since the plain term reads them.
         for term in (0..given.len()).map(Some).chain([None]) {
             let (matrix, linear) = term.map_or((tensors[0].offset, tensors[1].offset), slopes);
-            let gain = QUAD * term.map_or(1.0, |e| given[e].gain(frame, 1.0)) / setting.factor;
+            let gain = term.map_or(1.0, |e| given[e].gain(frame, 1.0)) / setting.factor;
             let absorbed = if term.is_none() { &given[..] } else { &[] };
             for (&i, &j) in read.iter().flat_map(|i| read.iter().map(move |j| (i, j))).filter(|(i, j)| i <= j)
             {

@@ -17,15 +17,17 @@ const FOR_TRAJECTORIES: f64 = 5.0;
 /// L-BFGS gains less from each.
 const FOR_LBFGS: f64 = 2.0;
 /// Iterations that each start gets.
-const HEAT: f64 = 120.0;
-const MOST_STARTS: f64 = 12.0;
-const FINALISTS: f64 = 3.0;
+const HEAT: usize = 120;
+const MOST_STARTS: usize = 12;
+const FINALISTS: usize = 3;
 /// The shares of the fit at which the heats, the final and the winner's run end.
 const HEATS_END: f64 = 0.25;
 const FINAL_END: f64 = 0.45;
 const RUN_END: f64 = 0.8;
 /// The budget grows by a quarter, up to twice, while the last quarter has cut the score by this factor.
 const PAYS: f64 = 0.7;
+/// Each pass over large data has this many times the samples of the one before.
+const GROWTH: usize = 4;
 /// Starts whose scores are this close have found the same floor.
 const AGREE: f64 = 1.05;
 
@@ -62,13 +64,13 @@ impl Search<'_, '_> {
     fn heats<'c>(&mut self, pool: &mut Vec<Candidate<'c>>, starts: &mut Starts<'c>) {
         let began = self.monitor.spent();
         let end = began + HEATS_END * (1.0 - began);
-        for done in 1..=MOST_STARTS as usize {
+        for done in 1..=MOST_STARTS {
             let Some(mut candidate) = starts.next(&self.bench) else { break };
             if self.monitor.history.is_empty() {
                 self.monitor.record(&candidate.best, 0.0);
             }
             let trajectories = !self.bench.trials.is_empty();
-            let heat = HEAT as usize * if trajectories { 3 } else { 2 } / 2;
+            let heat = HEAT * if trajectories { 3 } else { 2 } / 2;
             self.run(&mut candidate, RUN_END, |candidate| candidate.iterations >= heat);
             pool.push(candidate);
             pool.sort_by(|a, b| a.best.score.total_cmp(&b.best.score));
@@ -77,7 +79,7 @@ impl Search<'_, '_> {
                 break;
             }
         }
-        pool.truncate(FINALISTS as usize);
+        pool.truncate(FINALISTS);
     }
 
     /// Whether no further start can do better: one is exact, or two have stalled at the same score.
@@ -95,6 +97,30 @@ impl Search<'_, '_> {
             self.run(candidate, RUN_END.min(began + share * f64::from(place) / count), |_| false);
         }
         pool.sort_by(|a, b| a.best.score.total_cmp(&b.best.score));
+    }
+
+    /// Trains the best weights on the first `size` samples.
+    fn pass(&mut self, winner: &mut Candidate<'_>, size: usize, iterations: usize, end: f64) {
+        winner.resume(&self.bench, size);
+        self.monitor.score = f64::INFINITY;
+        let last = winner.iterations + iterations;
+        self.run(winner, end, |winner| winner.iterations >= last);
+    }
+
+    /// A subset of large data finds the map. The rest then averages out the noise, in a few iterations.
+    fn take_in_the_rest(&mut self, winner: &mut Candidate<'_>, effort: f64) {
+        let used = |monitor: &Monitor<'_>| (monitor.work, monitor.tightest().map_or(0.0, |(share, _)| share));
+        let all = self.bench.task.split.training.len();
+        while winner.syllabus.size < all && self.monitor.stop.is_none() {
+            let before = used(self.monitor);
+            self.pass(winner, all.min(GROWTH * winner.syllabus.size), 3, f64::INFINITY);
+            let (after, next) = (used(self.monitor), GROWTH as f64);
+            if next * (after.0 - before.0) > effort * LARGEST_BUDGET
+                || after.1 + next * (after.1 - before.1) > 1.0
+            {
+                return;
+            }
+        }
     }
 
     /// Trains the winner, for longer than planned while that pays.
@@ -119,8 +145,8 @@ pub fn search<'c>(
     monitor: &mut Monitor<'_>,
     effort: f64,
 ) -> Outcome<'c> {
-    let marquardt = task.cost.affords_curvature(whole.split.training.len()).then(Marquardt::new);
-    let iteration = task.cost.iteration(Syllabus::new(task, None).size, marquardt.is_some());
+    let marquardt = task.cost.has_curvature.then(Marquardt::new);
+    let iteration = task.cost.iteration(Syllabus::new(task, None).size);
     let trials = task.trials();
     let factor = if trials.is_empty() { 1.0 } else { FOR_TRAJECTORIES }
         * if marquardt.is_some() { 1.0 } else { FOR_LBFGS };
@@ -152,11 +178,9 @@ pub fn search<'c>(
     let mut search = Search { bench: Bench { task: whole, ..search.bench }, monitor: search.monitor };
     if search.monitor.stop.is_none() && !task.split.validation.is_empty() {
         let uses_all = winner.syllabus.size == task.split.training.len();
-        winner
-            .resume(&search.bench, if uses_all { whole.split.training.len() } else { winner.syllabus.size });
-        search.monitor.score = f64::INFINITY;
-        let last = winner.iterations + (validated.iteration / 3).max(12);
-        search.run(&mut winner, 1.0, |winner| winner.iterations >= last);
+        let size = if uses_all { whole.split.training.len() } else { winner.syllabus.size };
+        search.pass(&mut winner, size, (validated.iteration / 3).max(12), 1.0);
+        search.take_in_the_rest(&mut winner, effort);
     }
     Outcome { winner, validated, stop: search.monitor.stop.unwrap_or(stop), starts: starts.count }
 }

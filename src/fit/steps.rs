@@ -1,6 +1,6 @@
 //! The residuals of pairs and rollouts, through a sequence of learned and exact stages.
 
-use super::linear::add_scaled;
+use super::linear::{add_product, add_scaled};
 use super::objective::LANES;
 use super::problem::{Problem, Span};
 use super::samples::Samples;
@@ -191,6 +191,6 @@ impl Problem for Steps<'_> {
 fn chain(by_state: &[f64], sensitivity: &[f64], next: &mut [f64], width: usize, weights: usize) {
     let matrices = by_state.chunks_exact(width * width).zip(sensitivity.chunks_exact(width * weights));
     for (next, (by_state, sensitivity)) in next.chunks_exact_mut(width * weights).zip(matrices) {
-        super::linear::add_product(next, by_state, sensitivity, width);
+        add_product(next, by_state, sensitivity, width);
     }
 }

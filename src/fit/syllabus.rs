@@ -1,19 +1,19 @@
 //! What a start trains on at the moment: how many samples, over which horizon, and with which weights.
 
 use super::objective::{Batch, LANES};
-use super::problem::{Span, singles};
+use super::problem::{Span, count, singles};
 use super::split::windows;
 use super::task::{LADDER, LONGEST, Task};
 
 /// The training set grows outward in this many stages. All at once, a map that winds far sticks.
-const STAGES: f64 = 10.0;
+const STAGES: usize = 10;
 /// The first subset of large data has this many residuals to each unknown, or at least `FEWEST` samples.
-const SUBSET: f64 = 4.0;
+const SUBSET: usize = 4;
 const FEWEST: usize = 1024;
 /// The curvature comes from at most this many residuals to each unknown.
 const CURVATURE: usize = 48;
 /// Rollouts have this many times as many steps as there are pairs in use.
-const OVERLAP: f64 = 4.0;
+const OVERLAP: usize = 4;
 /// The relative mean squared error up to which a rollout still tells which way to go.
 const TRACKING: f64 = 0.05;
 /// The least weight of a component that the map explains, beside the best one.
@@ -24,8 +24,6 @@ const UNEXPLAINED: f64 = 0.25;
 /// overflows do not stop the rest. Past `LOST`, its sample is left out.
 const FAR: f64 = 3.0;
 const LOST: f64 = 1e9;
-const ROLLOUT_WEIGHT: f64 = 1.0;
-const STEP_POWER: f64 = 0.5;
 
 #[derive(Clone, Default)]
 pub struct Syllabus {
@@ -46,7 +44,7 @@ pub struct Syllabus {
 impl Syllabus {
     /// Starts with the samples around `centre`, or with the whole first subset.
     pub fn new(task: &Task<'_>, centre: Option<&[f64]>) -> Self {
-        let size = task.cost.samples_for(SUBSET as usize).max(FEWEST).min(task.split.training.len());
+        let size = task.cost.samples_for(SUBSET).max(FEWEST).min(task.split.training.len());
         let mut outward = Vec::new();
         if let Some(centre) = centre {
             let distance = |i: usize| task.frame.distance(task.samples.input(i), centre);
@@ -63,14 +61,14 @@ impl Syllabus {
 
     pub fn grow_outward(&mut self) {
         self.stage += 1;
-        if self.stage >= STAGES as usize {
+        if self.stage >= STAGES {
             self.outward = Vec::new();
         }
     }
 
     /// Doubles the samples in use, if there are more.
     pub fn widen(&mut self, task: &Task<'_>) -> bool {
-        let size = std::mem::replace(&mut self.size, 0);
+        let size = self.size;
         self.size = (2 * size).min(task.split.training.len());
         self.size > size
     }
@@ -117,15 +115,15 @@ impl Syllabus {
     }
 
     /// Lays out the batch and its weights.
-    pub fn prepare(&mut self, task: &Task<'_>, theta: &[f64], needs_curvature: bool) {
-        let grown = (self.outward.len() * self.stage / STAGES as usize).max(8).min(self.outward.len());
+    pub fn prepare(&mut self, task: &Task<'_>, theta: &[f64]) {
+        let grown = (self.outward.len() * self.stage / STAGES).max(8).min(self.outward.len());
         let mut spans =
             singles(if grown > 0 { &self.outward[..grown] } else { &task.split.training[..self.size] });
-        let room = if needs_curvature { task.cost.room() } else { usize::MAX };
+        let room = task.cost.room();
         let (mut by_step, by_component) = (Vec::new(), self.component_weights(task));
         if self.horizon > 1 {
             spans.truncate(room / 2);
-            let steps = (OVERLAP as usize * spans.len().min(2 * FEWEST)).max(LANES * self.horizon);
+            let steps = (OVERLAP * spans.len().min(2 * FEWEST)).max(LANES * self.horizon);
             let rollouts =
                 windows(&task.split.orbits, self.horizon, steps.min(room - spans.len()) / self.horizon);
             let rollouts = strays(task, theta, rollouts, &by_component)
@@ -150,7 +148,7 @@ impl Syllabus {
         }
         let spans: Vec<Span> = kept.into_iter().map(|(span, _)| span).collect();
         let enough = task.cost.samples_for(CURVATURE).max(4 * FEWEST).min(room);
-        self.sample = (needs_curvature && self.horizon == 1 && spans.len() > enough).then(|| {
+        self.sample = (task.cost.has_curvature && self.horizon == 1 && spans.len() > enough).then(|| {
             let stands_for = (spans.len() as f64 / enough as f64).sqrt();
             let weights = self.weights[..enough * task.cost.width].iter().map(|weight| weight * stands_for);
             (Batch::new(spans[..enough].to_vec()), weights.collect())
@@ -177,15 +175,11 @@ fn strays(
 /// Weights under which every step of the rollouts has the same error, and all together count as `pairs` pairs.
 fn step_weights(task: &Task<'_>, theta: &[f64], rollouts: &[Span], pairs: usize) -> Vec<f64> {
     let one_step = task.relative(&task.watch(theta, &task.split.training[..pairs]));
-    let share = ROLLOUT_WEIGHT * pairs as f64 / super::problem::count(rollouts) as f64;
+    let share = pairs as f64 / count(rollouts) as f64;
     let mut worst = one_step;
     let weight = |errors: &Vec<f64>| {
         worst = worst.max(task.relative(errors));
-        if worst > 0.0 && worst.is_finite() {
-            share.sqrt() * (one_step / worst).powf(STEP_POWER)
-        } else {
-            0.0
-        }
+        if worst > 0.0 && worst.is_finite() { (share * one_step / worst).sqrt() } else { 0.0 }
     };
     task.errors_by_step(theta, rollouts.to_vec(), |_| true).iter().map(weight).collect()
 }

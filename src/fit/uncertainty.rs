@@ -7,7 +7,7 @@
 use super::chart::Draw;
 use super::linear::{Factor, Gram, Rows, dot, square};
 use super::objective::{Batch, Objective};
-use super::problem::count;
+use super::problem::{Span, count};
 use super::report::Uncertainty;
 use super::task::Task;
 
@@ -63,7 +63,7 @@ pub fn estimate(task: &Task<'_>, objective: Objective<'_>, x: &[f64], axes: &[us
             return Uncertainty::NotEstimated;
         }
         let (influence, mut place) = (jacobian.times(&column), 0);
-        let shift = |span: &super::problem::Span| {
+        let shift = |span: &Span| {
             let rows = place..place + span.len() * width;
             place = rows.end;
             dot(&influence[rows.clone()], &residuals[rows])

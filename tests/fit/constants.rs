@@ -17,9 +17,9 @@ symplectonet! {
 }
 
 /// Pairs of `Known` with k = 0.7, g = 0.05, a b = 0.1 and root = 0.01.
-fn measured(seed: u64, sigma: f64) -> Pairs<f64, 1> {
+fn measured(count: usize, seed: u64, sigma: f64) -> Pairs<f64, 1> {
     let mut rng = rng(100 + seed);
-    pairs(200, seed, |z| {
+    pairs(count, seed, |z| {
         let p = (z[1] - 0.7 * z[0].sin() - 0.2 * z[0] - 0.1) * (-0.05f64).exp();
         State::new([z[0] + 0.2 * p + sigma * noise(&mut rng)], [p + 5.0 * sigma * noise(&mut rng)])
     })
@@ -33,7 +33,8 @@ fn uncertainty(report: &Report, name: &str) -> Uncertainty {
 fn standard_errors_match_the_scatter_between_data_sets() {
     let mut squares = [0.0; 2];
     for seed in 0..60 {
-        let report = Fit::new().freeze("a").run(&mut Known::<f64, 1>::new(0), &measured(seed, 1e-4)).unwrap();
+        let report =
+            Fit::new().freeze("a").run(&mut Known::<f64, 1>::new(0), &measured(200, seed, 1e-4)).unwrap();
         assert_eq!(uncertainty(&report, "a"), Uncertainty::Frozen);
         for (square, (name, truth)) in squares.iter_mut().zip([("V.k", 0.7), ("g", 0.05)]) {
             let Uncertainty::StandardError(error) = uncertainty(&report, name) else { panic!("{report}") };
@@ -46,13 +47,13 @@ fn standard_errors_match_the_scatter_between_data_sets() {
 #[test]
 fn constants_that_other_weights_imitate_are_not_identifiable() {
     let mut known = Known::<f64, 1>::new(0);
-    let report = known.fit(&measured(0, 0.0)).unwrap();
+    let report = known.fit(&measured(200, 0, 0.0)).unwrap();
     assert!((known.k() - 0.7).abs() < 1e-10, "{report}");
     assert_eq!([uncertainty(&report, "a"), uncertainty(&report, "b")], [Uncertainty::NotIdentifiable; 2]);
     assert!(matches!(uncertainty(&report, "k"), Uncertainty::StandardError(_)), "{report}");
     for sigma in [0.0, 1e-4] {
         let report =
-            Fit::new().iterations(100).run(&mut Masked::<f64, 1>::new(0), &measured(0, sigma)).unwrap();
+            Fit::new().iterations(100).run(&mut Masked::<f64, 1>::new(0), &measured(200, 0, sigma)).unwrap();
         assert_eq!(uncertainty(&report, "k"), Uncertainty::NotIdentifiable, "{report}");
         assert!(matches!(uncertainty(&report, "g"), Uncertainty::StandardError(..1e-4)), "{report}");
     }
@@ -63,6 +64,18 @@ fn a_formula_that_is_undefined_at_its_start_is_an_error() {
     let mut net = Known::<f64, 1>::new(0);
     net.set_root(-1.0);
     let given = net.clone();
-    assert_eq!(net.fit(&measured(0, 0.0)).unwrap_err(), symplecto::FitError::NotFinite);
+    assert_eq!(net.fit(&measured(200, 0, 0.0)).unwrap_err(), symplecto::FitError::NotFinite);
     assert_eq!(net, given);
+}
+
+#[test]
+fn every_sample_of_large_data_counts() {
+    let (data, mut net) = (measured(100_000, 0, 1e-3), Known::<f64, 1>::new(0));
+    let error = |report: Report| match uncertainty(&report, "g") {
+        Uncertainty::StandardError(error) => error,
+        _ => panic!("{report}"),
+    };
+    let of_few = error(Fit::new().freeze("a").run(&mut net.clone(), &data.slice(..1000).unwrap()).unwrap());
+    let of_all = error(Fit::new().freeze("a").run(&mut net, &data).unwrap());
+    assert!((8.0..12.0).contains(&(of_few / of_all)) && (net.g() - 0.05).abs() < 4.0 * of_all, "{of_all:e}");
 }
