@@ -86,6 +86,9 @@ mod manual {
     mod adamax {}
     #[doc = include_str!("../docs/data.md")]
     mod data {}
+    #[cfg(feature = "fit")]
+    #[doc = include_str!("../docs/fitting.md")]
+    mod fitting {}
     #[doc = include_str!("../docs/peers.md")]
     mod peers {}
     #[doc = include_str!("../docs/reports.md")]

@@ -41,10 +41,7 @@ impl<'a, T: Real, const N: usize, const K: usize> Composition<'a, T, N, K> {
     }
 
     pub(super) fn links(&self) -> Vec<Link<'_>> {
-        self.stages
-            .iter()
-            .map(|stage| stage.as_deref().map_or(Link::Network, |exact| Link::Exact(exact)))
-            .collect()
+        self.stages.iter().map(|stage| stage.as_deref().map_or(Link::Network, Link::Exact)).collect()
     }
 }
 

@@ -156,16 +156,17 @@ impl Builder<'_> {
             let draw = Draw::Normal(ARGUMENT / (columns as f64).sqrt());
             for (neuron, &level) in levels.iter().enumerate() {
                 self.axis(bias.offset + neuron, 1.0, Draw::Uniform(1.0));
-                for column in 0..columns {
-                    let weight = weights.index(neuron * columns + column);
-                    if let Some(lower) = below.get(column) {
-                        self.axis(weight, (lower / level).powi(2).min(1.0), draw);
-                    } else {
-                        self.axis(weight, inputs[column].gain(self.frame, level), draw);
-                        self.follow(bias.offset + neuron, -1.0, weight, &inputs[column].centre);
-                    }
+                let weight = |column: usize| weights.index(neuron * columns + column);
+                for (column, lower) in below.iter().enumerate() {
+                    self.axis(weight(column), (lower / level).powi(2).min(1.0), draw);
+                }
+                for (column, input) in inputs.iter().enumerate() {
+                    self.axis(weight(column), input.gain(self.frame, level), draw);
+                    self.follow(bias.offset + neuron, -1.0, weight(column), &input.centre);
                 }
             }
+            // Later layers read the neurons below, which have no offset.
+            inputs.clear();
             below = levels;
         }
     }
