@@ -1,7 +1,7 @@
 //! Why data was refused.
 
 /// Why data was refused. Samples, trajectories and states are counted from 0, as slices are.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum DataError {
     /// Pairs are empty, unequal in number or not finite.
@@ -42,4 +42,11 @@ pub enum DataError {
     /// A range, split or stride does not suit the data.
     #[error("{0}")]
     Selection(String),
+}
+
+/// `main` and `unwrap` print an error with `Debug`, and the message is what has the cure.
+impl std::fmt::Debug for DataError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
 }

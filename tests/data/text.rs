@@ -113,6 +113,7 @@ fn a_broken_row_is_named_by_file_line_and_column() {
 #[test]
 fn a_file_that_is_no_table_says_so() {
     refused(read::<1>(""), &["file.csv: the file is empty"]);
+    assert_eq!(format!("{:?}", read::<1>("").unwrap_err()), "file.csv: the file is empty");
     refused(read::<1>("t,q,p\n"), &["no row of data"]);
     refused(read::<1>("t,q,p\n0,1,2\n"), &["no step to learn from"]);
     refused(read::<1>(b"PK\x03\x04"), &["zip archive"]);
