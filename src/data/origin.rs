@@ -20,6 +20,9 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// Opens the note that lists velocities.
+    pub(super) const VELOCITIES: &str = "Velocities taken as momenta";
+
     /// The path of the file, if there was one.
     pub fn source(&self) -> Option<&str> {
         self.source.as_deref()
@@ -88,6 +91,7 @@ impl Origin {
     pub(crate) fn change_coordinates(&mut self) {
         self.names = None;
         self.velocities.clear();
+        self.notes.retain(|note| !note.starts_with(Self::VELOCITIES));
         self.notes.push("The states were then mapped to canonical coordinates by a closure.".into());
     }
 }

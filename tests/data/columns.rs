@@ -123,6 +123,7 @@ fn the_account_says_what_each_column_became() {
                    Unused columns: energy.\n\
                    The time step is 0.5, from t.";
     assert_eq!(data.origin().to_string(), account);
+    assert!(!data.map(|z| z).unwrap().origin().to_string().contains("Velocities"));
 }
 
 #[test]

@@ -165,7 +165,7 @@ impl<'a> Table<'a> {
         });
 
         let lists = [
-            ("Velocities taken as momenta", plan.list(&velocities)),
+            (Origin::VELOCITIES, plan.list(&velocities)),
             ("Angles of period 2π", plan.list(&angles)),
             ("The family's parameters", super::fault::listed(&parameter_names)),
             ("Trajectories are told apart by", plan.list(plan.id.as_slice())),
