@@ -8,7 +8,7 @@
 )]
 #![cfg_attr(
     not(any(target_arch = "x86_64", target_arch = "aarch64")),
-    allow(dead_code, reason = "other processors have no vector lanes")
+    allow(dead_code, unused_imports, reason = "other processors have no vector lanes")
 )]
 
 #[cfg(feature = "std")]
