@@ -11,9 +11,11 @@ type Star = State<f64, 2>;
 const STEP: f64 = 0.25;
 /// At this energy, about half of the section is chaotic.
 const ENERGY: f64 = 0.125;
+/// A point of the section in the chaotic sea.
+const CHAOTIC: (f64, f64) = (-0.15, 0.0);
 /// Points of the section on regular orbits.
 const REGULAR: [(f64, f64); 6] =
-    [(0.05, 0.0), (0.2, 0.0), (0.0, 0.22), (0.0, -0.22), (-0.3, 0.0), (-0.37, 0.0)];
+    [(0.1, 0.0), (0.2, 0.0), (0.0, 0.22), (0.0, -0.22), (-0.3, 0.0), (-0.37, 0.0)];
 
 // Yoshida's fourth-order method, with five substeps.
 const OUTER: f64 = STEP / 5.0 * 1.351_207_191_959_657_8;
@@ -53,9 +55,9 @@ fn section(map: &impl SymplecticMap<f64, 2>, start: Star, steps: usize) -> Vec<(
     orbit.windows(4).filter(|z| z[1].q[0] < 0.0 && z[2].q[0] >= 0.0).map(crossing).collect()
 }
 
-/// The mean rate at which a deviation grows. A chaotic orbit lingers near islands, so it takes a long one.
-fn lyapunov(map: &impl SymplecticMap<f64, 2>, mut z: Star) -> f64 {
-    const STRETCHES: usize = 100_000;
+/// The mean rate at which a deviation grows over 100,000 steps.
+fn growth_rate(map: &impl SymplecticMap<f64, 2>, mut z: Star) -> f64 {
+    const STRETCHES: usize = 2500;
     const LENGTH: usize = 40;
     let (mut deviation, mut growth) = (State::new([0.5; 2], [0.5; 2]), 0.0);
     for _ in 0..STRETCHES {
@@ -66,11 +68,19 @@ fn lyapunov(map: &impl SymplecticMap<f64, 2>, mut z: Star) -> f64 {
     growth / ((STRETCHES * LENGTH) as f64 * STEP)
 }
 
-fn portrait(name: &str, map: &impl SymplecticMap<f64, 2>, chaotic: Star) -> (Plot, f64) {
-    let exponent = lyapunov(map, chaotic);
+/// A chaotic orbit can cling to an island for millions of steps, and hardly diverge meanwhile. Rounding decides
+/// when, so one orbit's mean varies by tens of percent. The median over neighbouring starts is steady.
+fn lyapunov(map: &impl SymplecticMap<f64, 2>, (y, py): (f64, f64)) -> f64 {
+    let mut rates: [f64; 161] = std::array::from_fn(|i| growth_rate(map, launch((y + 1e-9 * i as f64, py))));
+    rates.sort_by(f64::total_cmp);
+    rates[rates.len() / 2]
+}
+
+fn portrait(name: &str, map: &impl SymplecticMap<f64, 2>) -> (Plot, f64) {
+    let exponent = lyapunov(map, CHAOTIC);
     let mut plot = Plot::new(format!("{name}: λ = {exponent:.4}")).x("y").y("py");
     plot = plot.x_range(-0.5, 0.75).y_range(-0.55, 0.55);
-    plot = plot.with(Series::points(section(map, chaotic, 100_000)).colour(Colour::Grey).size(1.4));
+    plot = plot.with(Series::points(section(map, launch(CHAOTIC), 100_000)).colour(Colour::Grey).size(1.4));
     for (i, start) in REGULAR.map(launch).into_iter().enumerate() {
         plot = plot.with(Series::points(section(map, start, 15_000)).colour(Colour::nth(i)).size(1.4));
     }
@@ -86,9 +96,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let report = Fit::new().iterations(300).run(&mut net, &Pairs::new(&inputs, &targets)?)?;
     println!("mean squared error of one step: {:.1e}", report.training_error);
 
-    let chaotic = launch((-0.15, 0.0));
-    let ((left, truth), (right, learned)) =
-        (portrait("True", &flow, chaotic), portrait("Learned", &net, chaotic));
+    let ((left, truth), (right, learned)) = (portrait("True", &flow), portrait("Learned", &net));
     let difference = (learned / truth - 1.0).abs();
     println!("Lyapunov exponent: true {truth:.4}, learned {learned:.4}, {:.1}% apart", 100.0 * difference);
 
