@@ -182,17 +182,25 @@ pub enum Function {
     Ln,
     Sin,
     Cos,
+    Tan,
+    Sinh,
+    Cosh,
     Tanh,
+    Recip,
 }
 
 impl Function {
-    pub const ALL: [(Self, &str); 6] = [
+    pub const ALL: [(Self, &str); 10] = [
         (Self::Sqrt, "sqrt"),
         (Self::Exp, "exp"),
         (Self::Ln, "ln"),
         (Self::Sin, "sin"),
         (Self::Cos, "cos"),
+        (Self::Tan, "tan"),
+        (Self::Sinh, "sinh"),
+        (Self::Cosh, "cosh"),
         (Self::Tanh, "tanh"),
+        (Self::Recip, "recip"),
     ];
 
     pub fn spelling(self) -> &'static str {
@@ -206,7 +214,11 @@ impl Function {
             Self::Ln => x.ln(),
             Self::Sin => x.sin(),
             Self::Cos => x.cos(),
+            Self::Tan => x.tan(),
+            Self::Sinh => x.sinh(),
+            Self::Cosh => x.cosh(),
             Self::Tanh => x.tanh(),
+            Self::Recip => x.recip(),
         }
     }
 }

@@ -89,3 +89,18 @@ fn a_long_formula_gives_the_same_numbers_through_calls() {
     assert!((net.v().value([0.3]) - plain(0.3)).abs() < 1e-13);
     assert!((states[0].p.x - slope(|h| plain(0.3 + h))).abs() < 1e-9);
 }
+
+#[test]
+fn hyperbolic_and_reciprocal_functions_match_plain_rust() {
+    let net = symplectonet!(<f64, 1> pSh(V) where V: each(|x|
+        cosh(-2 * x) + x * sinh(-x) + tan(x)^2 + (1 + x * x).recip()));
+    let plain = |x: f64| (2.0 * x).cosh() - x * x.sinh() + x.tan().powi(2) + 1.0 / (1.0 + x * x);
+    let force = |x: f64| net.v().gradient([x]).x;
+    for x in [-0.9, 0.4] {
+        assert!((net.v().value([x]) - plain(x)).abs() < 1e-13);
+        assert!((force(x) - slope(|h| plain(x + h))).abs() < 1e-9);
+        assert!((net.jacobian(State::new([x], [0.0])).pq.x - slope(|h| force(x + h))).abs() < 1e-8);
+    }
+    // Small oscillations keep their digits: V″(0) = 4 − 2 + 2 − 2.
+    assert!((force(1e-12) / 2e-12 - 1.0).abs() < 1e-13);
+}

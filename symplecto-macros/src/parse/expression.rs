@@ -159,7 +159,7 @@ impl Parser {
             let advice = match text.as_str() {
                 "log" => "the natural logarithm is `ln`".to_owned(),
                 // These are not misspellings of their neighbours.
-                "tan" | "sinh" | "cosh" | "asin" | "acos" | "atan" | "atanh" | "sign" | "min" | "exp2" => all,
+                "asinh" | "acosh" | "asin" | "acos" | "atan" | "atanh" | "sign" | "min" | "exp2" => all,
                 _ => suggest(&text, known(), &all),
             };
             return Err(place.error(format!("unknown function `{text}`; {advice}")));

@@ -193,7 +193,17 @@ impl Graph {
         match function {
             _ if x.node == 0 => Value::number(function.apply(x.scale.0)),
             Function::Sqrt => self.pow(x, Value::number(0.5)),
-            Function::Cos if x.scale.0 < 0.0 => self.call(function, x.times(-1.0)),
+            Function::Recip => self.pow(x, Value::number(-1.0)),
+            Function::Tan => {
+                let (sin, cos) = (self.call(Function::Sin, x), self.call(Function::Cos, x));
+                self.div(sin, cos)
+            }
+            // A difference of exponentials would lose its digits near 0.
+            Function::Sinh => {
+                let (tanh, cosh) = (self.call(Function::Tanh, x), self.call(Function::Cosh, x));
+                self.mul(tanh, cosh)
+            }
+            Function::Cos | Function::Cosh if x.scale.0 < 0.0 => self.call(function, x.times(-1.0)),
             Function::Sin | Function::Tanh if x.scale.0 < 0.0 => {
                 self.call(function, x.times(-1.0)).times(-1.0)
             }
@@ -240,7 +250,10 @@ impl Graph {
             }
             Node::Call(function, x) => {
                 let derivative = match function {
-                    Function::Sqrt => unreachable!("a square root is a power"),
+                    Function::Sqrt | Function::Recip | Function::Tan | Function::Sinh => {
+                        unreachable!("`call` writes these with other nodes")
+                    }
+                    Function::Cosh => self.call(Function::Sinh, x),
                     Function::Exp => this,
                     Function::Ln => self.div(one, x),
                     Function::Sin => self.call(Function::Cos, x),

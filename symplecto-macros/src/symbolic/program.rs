@@ -151,6 +151,13 @@ impl Lowering {
             Node::Sum(a, b) if b.scale.0 < 0.0 => Op::Sub(self.value(a), self.value(b.times(-1.0))),
             Node::Sum(a, b) => Op::Add(self.value(b), self.value(a)),
             Node::Power(base, exponent) => Op::Pow(self.value(base), self.value(exponent)),
+            Node::Call(Function::Cosh, x) => {
+                let [up, down] = [x, x.times(-1.0)].map(|x| {
+                    let x = self.value(x);
+                    self.op(Op::Call(Function::Exp, x))
+                });
+                Op::Mul(self.number(0.5), self.op(Op::Add(up, down)))
+            }
             Node::Call(function, x) => Op::Call(function, self.value(x)),
             Node::Product(ref factors) => return self.product(factors),
         };
