@@ -72,6 +72,9 @@ pub struct Verdict {
     pub one_orbit: bool,
     /// The measured size of JᵀΩJ − Ω relative to Ω, over one step.
     pub defect: Option<Defect>,
+    /// The index of a pair with a value far outside all the others, if the examined pairs have one. The
+    /// verdict leaves such pairs out, but a fit does not.
+    pub stray: Option<usize>,
     planes: usize,
 }
 
@@ -108,12 +111,14 @@ pub fn examine(shape: Shape, read: &dyn Fn(usize, &mut [f64])) -> Verdict {
         dimension: None,
         one_orbit: sample::is_one_orbit(shape, read),
         defect: None,
+        stray: None,
         planes: shape.planes,
     };
     if !(1..=MAX_PLANES).contains(&shape.planes) {
         return verdict;
     }
     let sample = Sample::draw(shape, read, 1, verdict.one_orbit);
+    verdict.stray = sample.stray;
     let Some(whole) = Patch::whole(&sample) else { return verdict };
     // A polynomial of low degree cannot see that one orbit is confined to a curved surface.
     let unseen = verdict.one_orbit && whole.degree < 4 && whole.dimension == 2 * shape.planes;
@@ -250,6 +255,13 @@ impl fmt::Display for Verdict {
         }
         for cause in &self.causes {
             write!(f, "\nLikely cause: {cause}.\nCure: {}.", cause.cure())?;
+        }
+        if let Some(pair) = self.stray {
+            write!(
+                f,
+                "\nPair {pair}, counted from 0, has a value far outside the others. It can dominate a fit: \
+                 if it is a misreading, remove it."
+            )?;
         }
         match (self.one_orbit, thin) {
             (true, Some(filled)) => {

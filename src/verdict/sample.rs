@@ -6,6 +6,10 @@ use std::f64::consts::TAU;
 use super::Shape;
 
 const MAX_ROWS: usize = 4096;
+/// A value is stray if it lies this many times the range of the bulk outside that range.
+const FENCE: f64 = 20.0;
+/// The bulk lacks one in this many values at either end.
+const TAIL: usize = 50;
 
 type Read<'a> = &'a dyn Fn(usize, &mut [f64]);
 
@@ -18,6 +22,8 @@ pub(super) struct Sample<'a> {
     pub(super) stride: usize,
     /// Whether all the data are one trajectory.
     pub(super) one_orbit: bool,
+    /// The first of the data's pairs that was left out for a stray value.
+    pub(super) stray: Option<usize>,
     angles: &'a [usize],
 }
 
@@ -33,19 +39,44 @@ impl<'a> Sample<'a> {
                 (continues(&row, &next, size) && row[2 * size..] == next[2 * size..]).then_some(())?;
                 row[size..].copy_from_slice(&next[size..]);
             }
-            row.iter().all(|x| x.is_finite()).then_some(row)
+            row.iter().all(|x| x.is_finite()).then_some((start, row))
         };
         let mut seen = HashSet::new();
-        let is_new = |row: &Vec<f64>| seen.insert(row.iter().map(|x| x.to_bits()).collect::<Vec<_>>());
-        let rows = evenly(shape.pairs, MAX_ROWS).filter_map(follow).filter(is_new).collect();
-        Self {
+        let is_new =
+            |(_, row): &(usize, Vec<f64>)| seen.insert(row.iter().map(|x| x.to_bits()).collect::<Vec<_>>());
+        let (starts, rows) = evenly(shape.pairs, MAX_ROWS).filter_map(follow).filter(is_new).unzip();
+        let mut sample = Self {
             rows,
             planes: shape.planes,
             parameters: shape.parameters,
             stride,
             one_orbit,
+            stray: None,
             angles: shape.angles,
+        };
+        sample.drop_strays(starts);
+        sample
+    }
+
+    /// One value such as −999 for "missing" would set its column's spread, and make the rest look thin.
+    fn drop_strays(&mut self, starts: Vec<usize>) {
+        if self.rows.len() < super::MIN_ROWS {
+            return;
         }
+        let size = 2 * self.planes;
+        let fence = |column: usize| {
+            let mut values: Vec<_> = self.rows.iter().map(|row| row[column]).collect();
+            let tail = values.len().div_ceil(TAIL);
+            let low = *values.select_nth_unstable_by(tail, f64::total_cmp).1;
+            let high = *values.select_nth_unstable_by(tail, |a, b| b.total_cmp(a)).1;
+            let margin = FENCE * (high - low);
+            (margin > 0.0).then_some((column, low - margin..=high + margin))
+        };
+        let fences: Vec<_> =
+            (0..2 * size).filter(|column| !self.is_angle(column % size)).filter_map(fence).collect();
+        let is_inside = |row: &Vec<f64>| fences.iter().all(|(column, range)| range.contains(&row[*column]));
+        self.stray = self.rows.iter().position(|row| !is_inside(row)).map(|i| starts[i]);
+        self.rows.retain(is_inside);
     }
 
     /// The columns that the map depends on: the inputs, then the parameters.

@@ -50,6 +50,18 @@ fn symplectic_maps_on_boxes_are_consistent() {
 }
 
 #[test]
+fn a_stray_value_is_named_and_does_not_sway_the_verdict() {
+    assert_eq!(coupled(0.0).verdict(&[]).stray, None);
+    for (column, value) in [(1, -999.0), (6, 1e30)] {
+        let mut data = coupled(0.0);
+        data.rows[500][column] = value;
+        let verdict = data.verdict(&[]);
+        assert_eq!((verdict.conclusion, verdict.stray), (Consistent, Some(500)), "{verdict}");
+        assert!(verdict.to_string().contains("\nPair 500,"));
+    }
+}
+
+#[test]
 fn noise_of_five_percent_raises_no_alarm() {
     for data in boxes() {
         assert_eq!(data.clone().noisy(0.0, 0.05).verdict(&[]).conclusion, Consistent);
