@@ -1,5 +1,6 @@
 //! Writes a set of files so that none is left half-written.
 
+use std::fmt;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ pub enum Existing {
 }
 
 /// Why a report or a figure was not written.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum WriteError {
     /// A file is in the way.
@@ -29,6 +30,13 @@ pub enum WriteError {
         /// The system's reason.
         cause: io::Error,
     },
+}
+
+/// `main` and `unwrap` show an error by `Debug`, so that gives the message too.
+impl fmt::Debug for WriteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 /// Writes one file's bytes.

@@ -111,6 +111,7 @@ fn nothing_is_overwritten_unasked_or_left_half_written() {
     assert!(
         matches!(page.write(folder.path(), Existing::Refuse), Err(WriteError::Exists(path)) if path == mine)
     );
+    assert!(format!("{:?}", page.write(folder.path(), Existing::Refuse)).contains("choose another folder"));
     fs::create_dir(folder.path().join("report.html")).unwrap();
     assert!(page.write(folder.path(), Existing::Replace).unwrap_err().to_string().contains("report.html"));
     assert_eq!(listing(folder.path()), ["errors.svg", "report.html"]);
