@@ -44,9 +44,4 @@ pub enum DataError {
     Selection(String),
 }
 
-/// `main` and `unwrap` print an error with `Debug`, and the message is what has the cure.
-impl std::fmt::Debug for DataError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
-    }
-}
+symplecto_runtime::debug_as_display!(DataError);

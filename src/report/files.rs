@@ -1,6 +1,5 @@
 //! Writes a set of files so that none is left half-written.
 
-use std::fmt;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -32,12 +31,7 @@ pub enum WriteError {
     },
 }
 
-/// `main` and `unwrap` show an error by `Debug`, so that gives the message too.
-impl fmt::Debug for WriteError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
+symplecto_runtime::debug_as_display!(WriteError);
 
 /// Writes one file's bytes.
 pub(super) type Contents<'a> = dyn Fn(&mut dyn Write) -> io::Result<()> + 'a;

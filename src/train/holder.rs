@@ -7,11 +7,16 @@ pub trait Holder<T: Real, const N: usize, const K: usize, const BOXED: bool> {
     /// The network's type.
     type Network: Network<T, N, K>;
     /// The network.
+    fn network(&self) -> &Self::Network;
+    /// The network, to change.
     fn network_mut(&mut self) -> &mut Self::Network;
 }
 
 impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Holder<T, N, K, false> for Net {
     type Network = Net;
+    fn network(&self) -> &Net {
+        self
+    }
     fn network_mut(&mut self) -> &mut Net {
         self
     }
@@ -19,6 +24,9 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Holder<T, N
 
 impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Holder<T, N, K, true> for Box<Net> {
     type Network = Net;
+    fn network(&self) -> &Net {
+        self
+    }
     fn network_mut(&mut self) -> &mut Net {
         self
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::Mismatch;
 
 /// Why a network was not saved or loaded. Neither the network nor the file has changed.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what the fields are")]
 pub enum WeightsError {
@@ -38,3 +38,5 @@ pub enum WeightsError {
     #[error("cannot load {}: {message}", path.display())]
     Refused { path: PathBuf, mismatch: Mismatch, message: String },
 }
+
+symplecto_runtime::debug_as_display!(WeightsError);

@@ -40,6 +40,8 @@ impl<T: Real, const N: usize> Jacobian<T, N> {
     }
 
     /// The largest entry of JᵀΩJ − Ω in size: 0 for a symplectic map, and NaN if J has one.
+    ///
+    /// Some entries have the units of q/p or p/q, so it is a relative error only where q and p are of one size.
     pub fn symplectic_error(&self) -> T {
         let omega = |a: usize, b: usize| {
             let planes = (0..N).map(|i| self[(i, a)] * self[(N + i, b)] - self[(N + i, a)] * self[(i, b)]);

@@ -1,5 +1,6 @@
 //! Points of phase space.
 
+use core::fmt;
 use core::ops::{Add, Index, IndexMut, Mul, Neg, Sub};
 
 use nalgebra::SVector;
@@ -17,7 +18,7 @@ use crate::{Real, flat};
 /// assert_eq!(z.as_slice(), [0.1, 0.2, 0.3, 0.4]);
 /// assert_eq!(State::from_slice(z.as_slice()), Some(z));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct State<T, const N: usize> {
     /// The positions.
@@ -76,12 +77,29 @@ impl<T: Real, const N: usize> State<T, N> {
 
     /// The Euclidean length over all 2N components.
     pub fn norm(&self) -> T {
-        self.iter().fold(T::zero(), |sum, x| sum + x * x).sqrt()
+        // In f32, the squares of momenta in SI units would underflow.
+        T::of(num_traits::Float::sqrt(self.iter().map(|x| x.to_f64() * x.to_f64()).sum::<f64>()))
     }
 
     /// The same state in another precision.
     pub fn cast<U: Real>(&self) -> State<U, N> {
         State::from_fn(|i| U::of(self[i].to_f64()))
+    }
+}
+
+impl<T: fmt::Debug, const N: usize> fmt::Debug for State<T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("State").field("q", &self.q.data.0[0]).field("p", &self.p.data.0[0]).finish()
+    }
+}
+
+/// `q = [0.1, 0.2], p = [0.3, 0.4]`. A precision, as in `{:.3}`, applies to each number.
+impl<T: Real, const N: usize> fmt::Display for State<T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("q = ")?;
+        fmt::Debug::fmt(self.q.as_slice(), f)?;
+        f.write_str(", p = ")?;
+        fmt::Debug::fmt(self.p.as_slice(), f)
     }
 }
 

@@ -48,6 +48,20 @@ fn each_potential_has_the_gradient_of_its_value() {
     assert_eq!(every.a().gradient(x), every.a().gradient_at(x, []));
 }
 
+#[test]
+fn each_given_parameter_has_its_own_coefficients() {
+    let mut net = Every::<f64, 1>::zeroed();
+    for tensor in Every::<f64, 1>::LAYOUT.tensors() {
+        let weights = &mut net.params_mut()[tensor.range()];
+        match tensor.name().as_str() {
+            "R.combination" | "H.given_linear" => weights[0] = 1.0,
+            "R.given_coefficients" => (weights[0], weights[4]) = (1.0, 10.0),
+            _ => {}
+        }
+    }
+    assert_eq!((net.r().value_at([1.0], [2.0, 3.0]), net.h().value_at([1.0], [2.0, 3.0])), (32.0, 3.0));
+}
+
 fn blocks<const K: usize, Net: Network<f64, 2, K>>(parameters: [f64; K]) -> Vec<(Kind, f64, String)> {
     let name =
         |&offset: &usize| Net::LAYOUT.tensors().find(|t| t.offset == offset).unwrap().name().to_string();

@@ -31,7 +31,8 @@ symplectonet! {
         R: mlp(3; sin),
         V: each(|x| k * sin(2 * x); k = 0.3);
 
-    struct Reversible = Rev(St(S) o Ridge(R) o pSh(G)) where S, G: quad, R: poly(3);
+    struct Reversible = Rev(St(S) o Ridge(R) o pSh(G))
+    where S: quad, R: poly(3), G: quad + formula(|[x, y]| a * x * x * y + b * sin(y); a = 1.0, b = 1.0);
 
     // Matrices this large have kernels of their own.
     struct Large = pSh(8 * G) o qSh(8 * G) where G: mlp(34, 46);

@@ -126,3 +126,12 @@ fn a_default_tangent_holds_in_any_units_and_at_a_turning_point() {
     }
     assert_eq!(Henon.tangent(State::new([0.1], [0.2]), State::zero()).1, State::zero());
 }
+
+#[test]
+fn a_lattice_may_hold_boxed_maps_of_any_type() {
+    let (net, z) = (Pendulum::<f64, 1>::boxed(0), State::new([0.25], [0.5]));
+    let expected = Henon.forward(net.forward(z));
+    let lattice: [Box<dyn SymplecticMap<f64, 1>>; 2] = [net, Box::new(Henon)];
+    assert_eq!((&lattice[0]).then(&lattice[1]).orbit(z).nth(1), Some(expected));
+    assert_eq!(format!("{z:.1}; {z:?}"), "q = [0.2], p = [0.5]; State { q: [0.25], p: [0.5] }");
+}

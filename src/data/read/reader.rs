@@ -7,7 +7,7 @@ use std::path::Path;
 use super::fault::Fault;
 use super::rows::{self, Number, Source};
 use super::{Table, npy, text};
-use crate::{DataError, Network, Real};
+use crate::{DataError, Holder, Network, Real};
 
 /// A column, by its name in the header or by its index from 0. Letter case matters only to tell two apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,9 +87,17 @@ impl Reader {
 
     /// A reader for data to train this network on: it has the network's angles, and its family's parameters by
     /// their names.
-    pub fn for_network<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(_: &Net) -> Self {
-        let angle_planes = Net::LAYOUT.angle_indices().collect();
-        Self { angle_planes, ..Self::new() }.parameters(Net::LAYOUT.parameters.iter().copied())
+    pub fn for_network<
+        T: Real,
+        const N: usize,
+        const K: usize,
+        const BOXED: bool,
+        H: Holder<T, N, K, BOXED>,
+    >(
+        _: &H,
+    ) -> Self {
+        let angle_planes = H::Network::LAYOUT.angle_indices().collect();
+        Self { angle_planes, ..Self::new() }.parameters(H::Network::LAYOUT.parameters.iter().copied())
     }
 
     /// Names every column in order, in place of a header: `["t", "x", "px", "_"]`. `_` is an unused column.

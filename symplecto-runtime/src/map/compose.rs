@@ -3,32 +3,39 @@
 use super::SymplecticMap;
 use crate::{Jacobian, Real, State};
 
-impl<T: Real, const N: usize, M: SymplecticMap<T, N> + ?Sized> SymplecticMap<T, N> for &M {
-    #[inline(always)]
-    fn forward(&self, z: State<T, N>) -> State<T, N> {
-        M::forward(self, z)
-    }
-    #[inline(always)]
-    fn inverse(&self, z: State<T, N>) -> State<T, N> {
-        M::inverse(self, z)
-    }
-    fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
-        M::tangent(self, z, v)
-    }
-    fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
-        M::jacobian(self, z)
-    }
-    #[inline(always)]
-    fn wrap(&self, z: State<T, N>) -> State<T, N> {
-        M::wrap(self, z)
-    }
-    fn advance(&self, states: &mut [State<T, N>], steps: usize) {
-        M::advance(self, states, steps);
-    }
-    fn rewind(&self, states: &mut [State<T, N>], steps: usize) {
-        M::rewind(self, states, steps);
-    }
+macro_rules! through_pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: Real, const N: usize, M: SymplecticMap<T, N> + ?Sized> SymplecticMap<T, N> for $pointer {
+            #[inline(always)]
+            fn forward(&self, z: State<T, N>) -> State<T, N> {
+                M::forward(self, z)
+            }
+            #[inline(always)]
+            fn inverse(&self, z: State<T, N>) -> State<T, N> {
+                M::inverse(self, z)
+            }
+            fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
+                M::tangent(self, z, v)
+            }
+            fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
+                M::jacobian(self, z)
+            }
+            #[inline(always)]
+            fn wrap(&self, z: State<T, N>) -> State<T, N> {
+                M::wrap(self, z)
+            }
+            fn advance(&self, states: &mut [State<T, N>], steps: usize) {
+                M::advance(self, states, steps);
+            }
+            fn rewind(&self, states: &mut [State<T, N>], steps: usize) {
+                M::rewind(self, states, steps);
+            }
+        }
+    )*};
 }
+through_pointers!(&M, &mut M);
+#[cfg(feature = "std")]
+through_pointers!(std::boxed::Box<M>, std::sync::Arc<M>);
 
 /// The inverse of a map.
 #[derive(Clone, Copy, Debug)]

@@ -12,7 +12,8 @@ use crate::{Jacobian, Real, State};
 
 /// An invertible map of phase space that keeps the symplectic form. Nothing here uses the heap.
 ///
-/// Networks implement it. For an exact step of your own, write `forward` and `inverse`:
+/// Networks implement it, and so do references and boxes, also of `dyn SymplecticMap`. For an exact step of
+/// your own, write `forward` and `inverse`:
 ///
 /// ```
 /// # use symplecto_runtime::{State, SymplecticMap};
@@ -62,12 +63,18 @@ pub trait SymplecticMap<T: Real, const N: usize> {
 
     /// The endless orbit of `z`. Item 0 is `z`.
     #[inline]
-    fn orbit(&self, z: State<T, N>) -> Orbit<&Self, T, N> {
+    fn orbit(&self, z: State<T, N>) -> Orbit<&Self, T, N>
+    where
+        Self: Sized,
+    {
         Orbit::new(self, z)
     }
 
     /// The endless orbit of `z` under the inverse. Item 0 is `z`.
-    fn backward_orbit(&self, z: State<T, N>) -> Orbit<Inverse<&Self>, T, N> {
+    fn backward_orbit(&self, z: State<T, N>) -> Orbit<Inverse<&Self>, T, N>
+    where
+        Self: Sized,
+    {
         Orbit::new(Inverse(self), z)
     }
 
@@ -125,7 +132,10 @@ pub trait SymplecticMap<T: Real, const N: usize> {
     }
 
     /// The inverse, as a map.
-    fn inverted(&self) -> Inverse<&Self> {
+    fn inverted(&self) -> Inverse<&Self>
+    where
+        Self: Sized,
+    {
         Inverse(self)
     }
 }

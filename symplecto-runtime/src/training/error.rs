@@ -3,7 +3,7 @@
 use crate::layout::Name;
 
 /// Why training did not start, or did not finish.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what each field is")]
 pub enum TrainError {
@@ -39,3 +39,18 @@ pub enum TrainError {
     )]
     Diverged { epoch: usize, rate: f64 },
 }
+
+/// Implements `Debug` as `Display`. An error that leaves `main`, or meets `unwrap`, is printed with `Debug`,
+/// and users would never see its cause and cure.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! debug_as_display {
+    ($error:ty) => {
+        impl ::core::fmt::Debug for $error {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt(self, f)
+            }
+        }
+    };
+}
+debug_as_display!(TrainError);
