@@ -179,3 +179,10 @@ fn ten_million_rows_make_a_report_under_two_megabytes() {
     Page::new(&wrong, &some).all_residuals().render().write(folder.path(), Existing::Replace).unwrap();
     assert_eq!(fs::read_to_string(folder.path().join("residuals.csv")).unwrap().lines().count(), 100_002);
 }
+
+#[test]
+fn a_boxed_network_gives_the_same_page() {
+    let net = pendulum(1.0, 0.0);
+    let (data, boxed) = (orbits(&net, 20), Box::new(net.clone()));
+    assert_eq!(Page::new(&boxed, &data).render().html(), Page::new(&net, &data).render().html());
+}

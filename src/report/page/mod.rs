@@ -15,7 +15,7 @@ use subject::{Invariant, Learned, Subject};
 use super::files::{self, Contents, Existing, WriteError};
 use crate::fit::Report;
 use crate::verdict::Verdict;
-use crate::{Network, Pairs, Real, State};
+use crate::{Holder, Network, Pairs, Real, State};
 
 /// Every file that [`Rendered::write`] may make. A figure with nothing to show is left out.
 pub const FILES: [&str; 7] = [
@@ -49,13 +49,19 @@ pub struct Page<'a, T, const N: usize, const K: usize = 0> {
 }
 
 impl<'a, T: Real, const N: usize, const K: usize> Page<'a, T, N, K> {
-    /// A page on a network and the data that trained it.
+    /// A page on a network, which may be boxed, and the data that trained it.
     ///
     /// Give trajectories as their `pairs()`. Pairs that follow on from each other are joined again.
-    pub fn new<M: Network<T, N, K>>(net: &'a M, data: &'a Pairs<T, N, K>) -> Self {
-        let weights = net.params();
-        let map = Box::new(Learned::<M, T, N, K>::new(net));
-        Self { data, subject: Subject::new(map, M::LAYOUT, &|i| weights[i].to_f64(), weights.len(), data) }
+    pub fn new<H, const BOXED: bool>(net: &'a H, data: &'a Pairs<T, N, K>) -> Self
+    where
+        H: Holder<T, N, K, BOXED, Network: 'a>,
+    {
+        let weights = net.network().params();
+        let map = Box::new(Learned::<_, T, N, K>::new(net.network()));
+        Self {
+            data,
+            subject: Subject::new(map, H::Network::LAYOUT, &|i| weights[i].to_f64(), weights.len(), data),
+        }
     }
 
     /// Sets the heading. Without one, the page takes the name of the data's file.
