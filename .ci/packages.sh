@@ -2,7 +2,9 @@
 source "$(dirname "$0")/tools.sh"
 
 crates='symplecto symplecto-macros symplecto-runtime'
-cargo package --locked --allow-dirty $(printf -- '-p %s ' $crates)
+# The first consumer below builds these archives. Cargo's own check would too, but on a second run it takes
+# the inner two crates from its cache of the first.
+cargo package --locked --allow-dirty --no-verify $(printf -- '-p %s ' $crates)
 version=$(cargo pkgid | sed 's/.*[#@]//')
 for crate in $crates; do
     archive=$CARGO_TARGET_DIR/package/$crate-$version.crate
