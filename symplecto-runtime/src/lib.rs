@@ -31,6 +31,7 @@ mod potentials;
 pub mod probe;
 mod state;
 mod survey;
+mod text;
 pub mod training;
 mod walk;
 #[doc(hidden)]

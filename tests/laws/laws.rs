@@ -238,12 +238,9 @@ fn derivatives_match_differences(t: &mut Trial) {
 }
 
 pub fn commutes_with_a_turn(t: &mut Trial) {
-    for z in &t.points[..10] {
-        t.assert_rounding(
-            "f(q + 2π)",
-            &shifted(&t.net.map(z, false), 0, TAU),
-            &t.net.map(&shifted(z, 0, TAU), false),
-        );
+    for (z, i) in t.points[..10].iter().zip([0, 2].into_iter().cycle()) {
+        let turned = t.net.map(&shifted(z, i, TAU), false);
+        t.assert_rounding("f(q + 2π)", &shifted(&t.net.map(z, false), i, TAU), &turned);
     }
     let far = Vec::from_iter(t.points.iter().map(|z| shifted(z, 0, 100.0 * z[1])));
     assert!(t.net.batch(&far, 1, false).iter().all(|z| z[0].abs() <= PI + t.net.epsilon()));

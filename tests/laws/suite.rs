@@ -23,7 +23,7 @@ symplectonet! {
         S: quad,
         V: each(|x| k * cos(x) + m * h * tanh(x); k = 1.0, m = 0.5);
 
-    #[angles(q1)]
+    #[angles(q1, q3)]
     struct Angles(h) = qSh(F) o Ridge(R) o pSh(h * G) o pSh(V)
     where
         F: quad,
@@ -59,7 +59,7 @@ obey! {
     every_block_on_two_planes: Every, 2;
     every_block_on_three_planes: Every, 3;
     every_block_on_seven_planes: Every, 7;
-    angles: Angles, 2, commutes_with_a_turn;
+    angles: Angles, 3, commutes_with_a_turn;
     reversal: Reversible, 2, is_reversible;
     large_layers: Large, 17;
     rotation: Turn, 3, keeps_its_actions;

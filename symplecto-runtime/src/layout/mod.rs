@@ -50,7 +50,7 @@ impl Layout {
         while i < self.fields.len() {
             // The terms of a sum are neighbours of one name, and are all in use at once.
             let field = &self.fields[i];
-            let same = i > 0 && <Name>::of(field.name).is(self.fields[i - 1].name);
+            let same = i > 0 && crate::text::equal(field.name, self.fields[i - 1].name);
             sum = if same { sum.plus(field.room) } else { field.room };
             most = most.max(sum);
             i += 1;

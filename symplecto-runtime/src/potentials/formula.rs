@@ -70,8 +70,9 @@ where
     ) {
         for group in 0..N / M {
             let slope = F::gradient(&at.x.as_chunks().0[group], &self.theta(at.e), at.parameters);
+            let out = &mut out.as_chunks_mut::<M>().0[group];
             for i in 0..M {
-                out[group * M + i] = factor.mul_add(slope[i], out[group * M + i]);
+                out[i] = factor.mul_add(slope[i], out[i]);
             }
         }
     }
@@ -88,7 +89,7 @@ where
             let (x, u) = (&at.x.as_chunks().0[group], &u.as_chunks().0[group]);
             let (dx, dtheta) = F::pullback(x, &self.theta(at.e), at.parameters, u);
             for i in 0..M {
-                out[group * M + i] += dx[i];
+                out.as_chunks_mut::<M>().0[group][i] += dx[i];
             }
             for c in 0..C {
                 back.sink.add(&self.0[c], dtheta[c], at.e.splat(T::one()));

@@ -134,7 +134,7 @@ impl Adamax<'_> {
         for name in self.frozen {
             let mut tensors = layout.tensors().filter(|tensor| tensor.is_named(name)).peekable();
             if tensors.peek().is_none() {
-                return Err(TrainError::UnknownName(Name::of(&name[..name.floor_char_boundary(32)])));
+                return Err(TrainError::UnknownName(Name::of(name)));
             }
             tensors.for_each(|tensor| mask[tensor.range()].fill(T::zero()));
         }

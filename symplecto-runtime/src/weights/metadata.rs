@@ -6,8 +6,8 @@
 use core::fmt;
 
 use super::refusal::{Message, Mismatch, Refusal, refuse, say};
-use super::text::{Text, common_prefix, head, split_once, strip_prefix};
 use crate::layout::Layout;
+use crate::text::{Text, common_prefix, head, split_once, strip_prefix};
 
 const VERSION: usize = 1;
 /// How many bytes of a formula a message shows on each side of the first difference.

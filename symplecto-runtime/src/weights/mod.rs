@@ -5,7 +5,6 @@
 mod metadata;
 mod refusal;
 mod tensors;
-mod text;
 
 pub use metadata::write_metadata;
 pub use refusal::{Mismatch, Refusal};

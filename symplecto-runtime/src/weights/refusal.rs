@@ -1,6 +1,6 @@
 //! Why a file is not loaded.
 
-use super::text::Text;
+use crate::text::Text;
 
 /// The way in which a weight file does not fit a network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

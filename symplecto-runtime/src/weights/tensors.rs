@@ -2,8 +2,8 @@
 
 use super::StoredNetwork;
 use super::refusal::{Message, Mismatch, Refusal, refuse, say};
-use super::text::{equal, precedes};
 use crate::layout::{Layout, Placed};
+use crate::text::{equal, precedes};
 
 /// How many bytes of a name from a file a message shows.
 const LONGEST_NAME: usize = 256;

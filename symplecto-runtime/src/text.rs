@@ -1,14 +1,14 @@
 //! Text that can be put together at compile time, where `core::fmt` cannot run.
 
 /// A string of at most `CAPACITY` bytes. What does not fit is left out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Text<const CAPACITY: usize> {
     bytes: [u8; CAPACITY],
     len: usize,
 }
 
 impl<const CAPACITY: usize> Text<CAPACITY> {
-    pub(super) const fn new() -> Self {
+    pub(crate) const fn new() -> Self {
         Self { bytes: [0; CAPACITY], len: 0 }
     }
 
@@ -20,7 +20,7 @@ impl<const CAPACITY: usize> Text<CAPACITY> {
         }
     }
 
-    pub(super) const fn str(mut self, text: &str) -> Self {
+    pub(crate) const fn str(mut self, text: &str) -> Self {
         let text = head(text, CAPACITY - self.len).as_bytes();
         self.bytes.split_at_mut(self.len).1.split_at_mut(text.len()).0.copy_from_slice(text);
         self.len += text.len();
@@ -28,11 +28,11 @@ impl<const CAPACITY: usize> Text<CAPACITY> {
     }
 
     /// Appends at most `len` bytes of `text`, and dots if there is more.
-    pub(super) const fn excerpt(self, text: &str, len: usize) -> Self {
+    pub(crate) const fn excerpt(self, text: &str, len: usize) -> Self {
         self.str(head(text, len)).str(if text.len() > len { "..." } else { "" })
     }
 
-    pub(super) const fn integer(self, n: usize) -> Self {
+    pub(crate) const fn integer(self, n: usize) -> Self {
         self.digits(n as u64, 1)
     }
 
@@ -45,7 +45,7 @@ impl<const CAPACITY: usize> Text<CAPACITY> {
     }
 
     /// Appends `[20, 10]`.
-    pub(super) const fn shape(mut self, shape: &[usize]) -> Self {
+    pub(crate) const fn shape(mut self, shape: &[usize]) -> Self {
         self = self.str("[");
         let mut axis = 0;
         while axis < shape.len() {
@@ -57,7 +57,7 @@ impl<const CAPACITY: usize> Text<CAPACITY> {
 
     /// Appends `x` to 15 significant digits. From 1e-15 to 1e15, a number with no more digits than that
     /// reads as `Display` writes it. Only exactly rounded operations are used, so every platform agrees.
-    pub(super) const fn number(mut self, x: f64) -> Self {
+    pub(crate) const fn number(mut self, x: f64) -> Self {
         if x < 0.0 {
             self = self.str("-");
         }
@@ -108,7 +108,7 @@ const fn decimal(mut x: f64) -> (u64, i32) {
 }
 
 /// The whole characters within the first `len` bytes.
-pub(super) const fn head(text: &str, len: usize) -> &str {
+pub(crate) const fn head(text: &str, len: usize) -> &str {
     text.split_at(text.floor_char_boundary(len)).0
 }
 
@@ -125,24 +125,24 @@ const fn compare(a: &str, b: &str) -> (usize, bool) {
 }
 
 /// The length in bytes of the whole characters with which both strings start.
-pub(super) const fn common_prefix(a: &str, b: &str) -> usize {
+pub(crate) const fn common_prefix(a: &str, b: &str) -> usize {
     a.floor_char_boundary(compare(a, b).0)
 }
 
-pub(super) const fn precedes(a: &str, b: &str) -> bool {
+pub(crate) const fn precedes(a: &str, b: &str) -> bool {
     compare(a, b).1
 }
 
-pub(super) const fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+pub(crate) const fn strip_prefix<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     if common_prefix(text, prefix) == prefix.len() { Some(text.split_at(prefix.len()).1) } else { None }
 }
 
-pub(super) const fn equal(a: &str, b: &str) -> bool {
+pub(crate) const fn equal(a: &str, b: &str) -> bool {
     a.len() == b.len() && compare(a, b).0 == a.len()
 }
 
 /// The text before the first `separator`, and the text after it if there is one.
-pub(super) const fn split_once<'a>(text: &'a str, separator: &str) -> (&'a str, Option<&'a str>) {
+pub(crate) const fn split_once<'a>(text: &'a str, separator: &str) -> (&'a str, Option<&'a str>) {
     let (bytes, first) = (text.as_bytes(), separator.as_bytes()[0]);
     let mut i = 0;
     while i < bytes.len() {
