@@ -82,7 +82,7 @@ fn main() -> Outcome<()> {
                 "pendulum" | "phases" => pendulum(Path::new(folder), seed, case == "phases")?,
                 _ => return Err(format!("`{case}` is no case: take mercury, pendulum or phases").into()),
             };
-            println!("{case}, seed {seed}: {error:.2e} in {:.1?}", began.elapsed());
+            println!("{case}, seed {seed}: {error:.3e} in {:.1?}", began.elapsed());
             errors.push(error);
         }
         errors.sort_by(f64::total_cmp);

@@ -1,7 +1,8 @@
 //! The test error of `fit`, with no settings, on six problems, beside that of the best peer.
 //!
 //! ```text
-//! cargo bench --bench accuracy -- [--data FOLDER] [--network chosen|default|paper] [--seeds 5] [PROBLEM ...]
+//! cargo bench --bench accuracy -- [--data FOLDER] [--network chosen|default|paper] [--seeds 5] [--effort 1]
+//!     [PROBLEM ...]
 //! ```
 //!
 //! FOLDER holds NAME.train.csv and NAME.test.csv. Without it, the problems are generated.
@@ -32,11 +33,13 @@ struct Options {
     folder: Option<PathBuf>,
     network: String,
     seeds: u64,
+    effort: f64,
     problems: Vec<String>,
 }
 
 fn options() -> Result<Options, Box<dyn Error>> {
-    let mut options = Options { folder: None, network: "chosen".into(), seeds: 5, problems: Vec::new() };
+    let mut options =
+        Options { folder: None, network: "chosen".into(), seeds: 5, effort: 1.0, problems: Vec::new() };
     let mut words = std::env::args().skip(1).filter(|word| word != "--bench");
     while let Some(word) = words.next() {
         let mut value = || words.next().ok_or(format!("{word} needs a value"));
@@ -44,6 +47,7 @@ fn options() -> Result<Options, Box<dyn Error>> {
             "--data" => options.folder = Some(value()?.into()),
             "--network" => options.network = value()?,
             "--seeds" => options.seeds = value()?.parse::<std::num::NonZeroU64>()?.get(),
+            "--effort" => options.effort = value()?.parse()?,
             _ => options.problems.push(word),
         }
     }
@@ -81,10 +85,12 @@ where
         return Ok(None);
     }
     let [train, test] = problem.data(options.folder.as_deref())?;
-    let (mut nets, mut seconds, mut quick) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut nets, mut training, mut seconds, mut quick) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for seed in 0..options.seeds {
         let (mut net, mut hurried) = (Net::new(seed), Net::new(seed));
-        seconds.push(net.fit(&train)?.elapsed.as_secs_f64());
+        let report = Fit::new().effort(options.effort).run(&mut net, &train)?;
+        seconds.push(report.elapsed.as_secs_f64());
+        training.push(report.training_error);
         nets.push((net.loss(&test), net));
         // The report still takes a moment after the limit.
         let elapsed = Fit::new().time_limit(QUICK.mul_f64(0.9)).run(&mut hurried, &train)?.elapsed;
@@ -97,19 +103,20 @@ where
     let (name, peer, ratio) = (problem.name, problem.peer, problem.peer / error);
     let (longest, quick) = (seconds.iter().copied().fold(0.0, f64::max), median(quick));
     println!(
-        "| {name:15} | {:7} | {error:8.1e} | {worst:10.1e} | {peer:9.1e} | {ratio:7.1e} | {longest:9.1} | {quick:8.1e} | {held:>10} |",
-        Net::WEIGHTS
+        "| {name:15} | {:7} | {:9.1e} | {error:8.1e} | {worst:10.1e} | {peer:9.1e} | {ratio:7.1e} | {longest:9.1} | {quick:8.1e} | {held:>10} |",
+        Net::WEIGHTS,
+        median(training)
     );
     Ok(Some(ratio))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let options = &options()?;
-    println!("Medians of {} seeds, on {} threads.", options.seeds, std::thread::available_parallelism()?);
+    println!("Medians of {} seeds, on {} threads.", options.seeds, rayon::current_num_threads());
     println!(
-        "| problem         | weights | test mse | worst seed | best peer | ratio   | longest s | in 0.6 s | steps held |"
+        "| problem         | weights | train mse | test mse | worst seed | best peer | ratio   | longest s | in 0.6 s | steps held |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|");
     let ratios = match options.network.as_str() {
         "chosen" => vec![
             row::<1, Small<_, _>>(&PENDULUM, options)?,

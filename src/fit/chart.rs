@@ -20,6 +20,8 @@ impl Term {
 pub enum Draw {
     /// A normal variate of this standard deviation.
     Normal(f64),
+    /// The same for the weights into a neuron, which some starts draw larger.
+    Neuron(f64),
     /// A uniform variate within this distance of 0.
     Uniform(f64),
     /// The value that the user gave: a named constant. Nothing pulls it towards its start.

@@ -65,7 +65,8 @@ impl Search<'_, '_> {
         let began = self.monitor.spent();
         let end = began + HEATS_END * (1.0 - began);
         for done in 1..=MOST_STARTS {
-            let Some(mut candidate) = starts.next(&self.bench) else { break };
+            let best = pool.first().map_or(f64::INFINITY, |leader| leader.best.score);
+            let Some(mut candidate) = starts.next(&self.bench, best) else { break };
             if self.monitor.history.is_empty() {
                 self.monitor.record(&candidate.best, 0.0);
             }
@@ -175,7 +176,10 @@ pub fn search<'c>(
         _ => Stop::DiminishingReturns,
     };
 
-    let mut search = Search { bench: Bench { task: whole, ..search.bench }, monitor: search.monitor };
+    let mut search = Search {
+        bench: Bench { task: whole, trials: whole.trials(), ..search.bench },
+        monitor: search.monitor,
+    };
     if search.monitor.stop.is_none() && !task.split.validation.is_empty() {
         let uses_all = winner.syllabus.size == task.split.training.len();
         let size = if uses_all { whole.split.training.len() } else { winner.syllabus.size };

@@ -68,13 +68,12 @@ impl Split {
         split
     }
 
-    /// The same data with nothing held out of training. The stretches stay, as the ends of trial rollouts.
+    /// The same data with nothing held out of training.
     pub fn rejoined(&self) -> Self {
         let mut all = self.clone();
         all.training.append(&mut all.validation);
         all.training.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(0));
-        let whole = self.held_out.iter().map(|stretch| stretch.origin..stretch.samples.end);
-        all.orbits.extend(whole);
+        all.orbits.extend(all.held_out.drain(..).map(|stretch| stretch.origin..stretch.samples.end));
         all.orbits.sort_by_key(|orbit| (orbit.start, std::cmp::Reverse(orbit.end)));
         all.orbits.dedup_by_key(|orbit| orbit.start);
         all
@@ -85,9 +84,13 @@ impl Split {
         let reach = |Stretch { origin, samples }: &Stretch| {
             (samples.start + 1).saturating_sub(steps).max(*origin)..samples.end
         };
-        let long_enough: Vec<Span> =
-            self.held_out.iter().map(reach).filter(|span| span.len() >= steps).collect();
-        windows(&long_enough, steps, most)
+        full_windows(&self.held_out.iter().map(reach).collect::<Vec<_>>(), steps, most)
+    }
+
+    /// The longest rollout that leaves room for several starts.
+    pub fn longest_horizon(&self) -> usize {
+        let longest = self.orbits.iter().map(Span::len).max().unwrap_or(1);
+        longest - longest / 8
     }
 }
 
@@ -118,4 +121,9 @@ pub fn windows(orbits: &[Span], steps: usize, most: usize) -> Vec<Span> {
         passed += starts(orbit);
     }
     windows
+}
+
+/// The same over the orbits that are long enough.
+pub fn full_windows(orbits: &[Span], steps: usize, most: usize) -> Vec<Span> {
+    windows(&orbits.iter().filter(|orbit| orbit.len() >= steps).cloned().collect::<Vec<_>>(), steps, most)
 }

@@ -9,6 +9,9 @@ use super::syllabus::Syllabus;
 
 /// Given weights are taken as trained if they score this much better than with every learned potential at 0.
 const TRAINED: f64 = 0.5;
+/// While no start scores below `POOR`, new ones take turns to draw their neurons this much sharper.
+const SHARPNESS: [f64; 4] = [1.0, 2.5, 1.6, 2.5];
+const POOR: f64 = 1e-10;
 
 /// The source of starts: the given weights if they are trained, then new ones at the data's scale.
 pub struct Starts<'a> {
@@ -28,11 +31,13 @@ impl<'a> Starts<'a> {
         Self { chart, given: Some((given, x)), constants: x, rng, count: 0 }
     }
 
-    fn draw(&mut self, bench: &Bench<'_>) -> Candidate<'a> {
+    fn draw(&mut self, bench: &Bench<'_>, best: f64) -> Candidate<'a> {
+        let sharpness = if best > POOR { SHARPNESS[self.count % SHARPNESS.len()] } else { 1.0 };
         let rng = &mut self.rng;
         let mut uniform = || rng.random_range(-1.0..1.0);
         let draw = |(axis, &given): (&Axis, &f64)| match axis.draw {
             Draw::Normal(deviation) => deviation * (uniform() + uniform() + uniform()),
+            Draw::Neuron(deviation) => sharpness * deviation * (uniform() + uniform() + uniform()),
             Draw::Uniform(reach) => reach * uniform(),
             Draw::Given => given,
         };
@@ -58,10 +63,12 @@ impl<'a> Starts<'a> {
         self.chart.axes.iter().any(|axis| axis.draw != Draw::Given)
     }
 
-    pub fn next(&mut self, bench: &Bench<'_>) -> Option<Candidate<'a>> {
+    /// The next start, after those so far have reached the score `best`.
+    pub fn next(&mut self, bench: &Bench<'_>, best: f64) -> Option<Candidate<'a>> {
         // Constants alone have nothing to draw, but growing outward may still lead them elsewhere.
-        let next =
-            self.given(bench).or_else(|| (self.learns() || self.count < 4).then(|| self.draw(bench)))?;
+        let next = self
+            .given(bench)
+            .or_else(|| (self.learns() || self.count < 4).then(|| self.draw(bench, best)))?;
         self.count += 1;
         Some(next)
     }

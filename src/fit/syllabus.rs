@@ -2,7 +2,7 @@
 
 use super::objective::{Batch, LANES};
 use super::problem::{Span, count, singles};
-use super::split::windows;
+use super::split::{full_windows, windows};
 use super::task::{LADDER, LONGEST, Task};
 
 /// The training set grows outward in this many stages. All at once, a map that winds far sticks.
@@ -75,15 +75,12 @@ impl Syllabus {
 
     /// Lengthens the horizon, if the trajectories are longer and rollouts of that length stay on track.
     pub fn lengthen(&mut self, task: &Task<'_>, theta: &[f64]) -> bool {
-        let longest = task.split.orbits.iter().map(Span::len).max().unwrap_or(1);
-        let most = (longest - longest / 8).min(LONGEST).min(task.cost.room() / LANES);
+        let most = task.split.longest_horizon().min(LONGEST).min(task.cost.room() / LANES);
         let next = (self.horizon * LADDER).min(most);
         if next <= self.horizon {
             return false;
         }
-        let mut spans = windows(&task.split.orbits, next, 2 * LANES);
-        spans.retain(|span| span.len() == next);
-        let tracks = !spans.is_empty() && task.final_error(theta, &spans) < TRACKING;
+        let tracks = task.final_error(theta, &full_windows(&task.split.orbits, next, 2 * LANES)) < TRACKING;
         if tracks {
             self.horizon = next;
         }

@@ -5,7 +5,7 @@ use super::frame::Frame;
 use super::objective::{Batch, LANES};
 use super::problem::{Problem, Span, singles};
 use super::samples::Samples;
-use super::split::{Split, WATCHED};
+use super::split::{Split, WATCHED, full_windows};
 
 /// The longest rollout that is trained or judged.
 pub const LONGEST: usize = 1024;
@@ -101,18 +101,18 @@ impl Task<'_> {
         sums
     }
 
-    /// Rollouts into the held-out data, for each horizon past 1.
+    /// Rollouts that judge each horizon past 1: into the held-out data, or without any, all over.
     pub fn trials(&self) -> Vec<Vec<Span>> {
-        let reach = self.split.held_out.iter().map(|stretch| stretch.samples.end - stretch.origin);
-        let longest = reach.max().unwrap_or(0).min(LONGEST);
+        let reach = self.split.held_out.iter().map(|stretch| stretch.samples.end - stretch.origin).max();
+        let longest = reach.unwrap_or(self.split.longest_horizon()).min(LONGEST);
         let mut horizons: Vec<usize> =
             (1..=LONGEST.ilog(LADDER)).map(|i| LADDER.pow(i).min(longest)).collect();
         horizons.dedup();
-        horizons
-            .into_iter()
-            .filter(|&steps| steps > 1)
-            .map(|steps| self.split.trials(steps, 2 * LANES))
-            .collect()
+        let trials = |steps| match reach {
+            Some(_) => self.split.trials(steps, 2 * LANES),
+            None => full_windows(&self.split.orbits, steps, 2 * LANES),
+        };
+        horizons.into_iter().filter(|&steps| steps > 1).map(trials).collect()
     }
 
     /// The relative error at the end of rollouts of equal length. One that is lost counts as 1, so that it
