@@ -24,7 +24,7 @@ pub enum Draw {
     Neuron(f64),
     /// A uniform variate within this distance of 0.
     Uniform(f64),
-    /// The value that the user gave: a named constant. Nothing pulls it towards its start.
+    /// Its origin: it is a named constant. Nothing pulls it towards its start.
     Given,
 }
 

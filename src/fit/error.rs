@@ -1,7 +1,7 @@
 //! Why a fit could not begin.
 
 /// Why a fit could not begin. The network is unchanged.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FitError {
     /// A name to freeze is not in the network.
@@ -38,3 +38,5 @@ pub enum FitError {
     #[error("cannot start the fit's threads: {0}")]
     Threads(String),
 }
+
+symplecto_runtime::debug_as_display!(FitError);

@@ -21,6 +21,7 @@ mod steps;
 
 // Coordinates in which units do not matter.
 mod chart;
+mod constants;
 mod features;
 mod frame;
 mod scaling;

@@ -5,14 +5,14 @@ use std::time::Instant;
 use symplecto_runtime::layout::{Layout, Placed, Role};
 
 use super::candidate::Candidate;
-use super::chart::{Chart, Draw};
+use super::constants;
 use super::cost::Cost;
 use super::error::FitError;
 use super::frame::Frame;
 use super::horizon;
 use super::linear::square;
 use super::monitor::{Callback, Monitor};
-use super::objective::{LANES, Objective};
+use super::objective::Objective;
 use super::problem::{Problem, singles};
 use super::region::Region;
 use super::report::{Constant, Method, Report, Uncertainty};
@@ -71,6 +71,11 @@ impl Job<'_> {
         let all = split.rejoined();
         let some = &all.training[..all.training.len().min(4 * WATCHED)];
         let frame = Frame::new(samples, some, self.network.epsilon);
+        if !frame.units.iter().all(|unit| (unit * unit).is_normal()) {
+            return Err(FitError::Invalid(
+                "the data's squares leave the range of f64; change their units".into(),
+            ));
+        }
         let uses = self.uses(some);
         let mut chart = scaling::chart(&self.network.layout, &uses, &frame, self.given, &frozen);
         if chart.len() == 0 {
@@ -90,8 +95,11 @@ impl Job<'_> {
             rounding: 4.0 * self.network.epsilon,
         };
         let (task, whole) = (task(&split), task(&all));
-        self.scale_constants(&mut chart, &task, some);
         let mut continued = chart.clone();
+        constants::scale(&mut continued, &task, self.given);
+        constants::find_magnitudes(&mut chart, &task, self.given);
+        let blank = chart.theta(&vec![0.0; chart.len()]);
+        constants::scale(&mut chart, &task, &blank);
         let x = continued.pass_through(self.given);
 
         let verdict = (!self.own_residuals).then(|| examine(samples, sample_weights.as_deref()));
@@ -185,25 +193,6 @@ impl Job<'_> {
         self.problem.residuals(self.given, &singles(some), &mut residuals);
         let size = (square(&residuals) / residuals.len() as f64).sqrt();
         vec![if size.is_normal() { size } else { 1.0 }; self.problem.width()]
-    }
-
-    /// Nothing tells a constant's units, so each is scaled until it moves the residuals by their own.
-    fn scale_constants(&self, chart: &mut Chart, task: &Task<'_>, some: &[usize]) {
-        let mut constants: Vec<_> = chart.axes.iter_mut().filter(|axis| axis.draw == Draw::Given).collect();
-        if constants.is_empty() {
-            return;
-        }
-        let (some, mut effects) = (&some[..some.len().min(4 * LANES)], vec![0.0; constants.len()]);
-        self.problem.jacobian(self.given, &singles(some), &mut |index, row| {
-            for (effect, axis) in effects.iter_mut().zip(&constants) {
-                *effect +=
-                    (row[axis.weight] / task.units[index % task.units.len()]).powi(2) / some.len() as f64;
-            }
-        });
-        for (axis, effect) in constants.iter_mut().zip(effects) {
-            let sizes = [effect.sqrt().recip(), self.given[axis.weight].abs()];
-            axis.scale = sizes.into_iter().find(|size| size.is_normal()).unwrap_or(1.0);
-        }
     }
 
     fn constants(&self, task: &Task<'_>, winner: &Candidate<'_>, theta: &[f64]) -> Vec<Constant> {

@@ -17,7 +17,7 @@ const POOR: f64 = 1e-10;
 pub struct Starts<'a> {
     chart: &'a Chart,
     given: Option<(&'a Chart, &'a [f64])>,
-    constants: &'a [f64],
+
     rng: Xoshiro256PlusPlus,
     pub count: usize,
 }
@@ -28,20 +28,20 @@ impl<'a> Starts<'a> {
         let mix =
             |seed: u64, weight: &f64| Xoshiro256PlusPlus::seed_from_u64(seed ^ weight.to_bits()).random();
         let rng = Xoshiro256PlusPlus::seed_from_u64(theta.iter().fold(0, mix));
-        Self { chart, given: Some((given, x)), constants: x, rng, count: 0 }
+        Self { chart, given: Some((given, x)), rng, count: 0 }
     }
 
     fn draw(&mut self, bench: &Bench<'_>, best: f64) -> Candidate<'a> {
         let sharpness = if best > POOR { SHARPNESS[self.count % SHARPNESS.len()] } else { 1.0 };
         let rng = &mut self.rng;
         let mut uniform = || rng.random_range(-1.0..1.0);
-        let draw = |(axis, &given): (&Axis, &f64)| match axis.draw {
+        let draw = |axis: &Axis| match axis.draw {
             Draw::Normal(deviation) => deviation * (uniform() + uniform() + uniform()),
             Draw::Neuron(deviation) => sharpness * deviation * (uniform() + uniform() + uniform()),
             Draw::Uniform(reach) => reach * uniform(),
-            Draw::Given => given,
+            Draw::Given => 0.0,
         };
-        let x = self.chart.axes.iter().zip(self.constants).map(draw).collect();
+        let x = self.chart.axes.iter().map(draw).collect();
         let task = bench.task;
         let middle: Vec<f64> = task.frame.components.iter().map(|component| component.mean).collect();
         let sample = task.split.training[self.rng.random_range(0..task.split.training.len())];
@@ -53,9 +53,7 @@ impl<'a> Starts<'a> {
     fn given(&mut self, bench: &Bench<'_>) -> Option<Candidate<'a>> {
         let (chart, x) = self.given.take()?;
         let given = Candidate::new(bench, chart, x.to_vec(), Syllabus::new(bench.task, None));
-        let constant = |(axis, &x): (&Axis, &f64)| if axis.draw == Draw::Given { x } else { 0.0 };
-        let blank: Vec<f64> = self.chart.axes.iter().zip(x).map(constant).collect();
-        let (untrained, _) = bench.judge(self.chart, &blank, given.syllabus.size);
+        let (untrained, _) = bench.judge(self.chart, &vec![0.0; x.len()], given.syllabus.size);
         (!self.learns() || given.best.score < TRAINED * untrained.score).then_some(given)
     }
 

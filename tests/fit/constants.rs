@@ -79,3 +79,12 @@ fn every_sample_of_large_data_counts() {
     let of_all = error(Fit::new().freeze("a").run(&mut net, &data).unwrap());
     assert!((8.0..12.0).contains(&(of_few / of_all)) && (net.g() - 0.05).abs() < 4.0 * of_all, "{of_all:e}");
 }
+
+#[test]
+fn constants_are_found_from_starts_of_the_wrong_order() {
+    let mut net = Known::<f64, 1>::new(0);
+    net.set_k(1e25);
+    net.set_root(1e-30);
+    Fit::new().freeze("a").run(&mut net, &measured(200, 0, 0.0)).unwrap();
+    assert!((net.k() - 0.7).abs() < 1e-9 && (net.root() - 0.01).abs() < 1e-9, "{net:?}");
+}
