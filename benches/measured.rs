@@ -13,9 +13,9 @@ use std::path::Path;
 use symplecto::prelude::*;
 
 symplectonet! {
-    /// A normal form without twist. The linear ridges couple its planes, which lets the perihelion advance.
-    struct Planet = A^-1 o [Ridge(L); 6] o Rot(H) o A
-    where A = [Ridge(R); 20], R: poly(4), H: poly(1), L: poly(2);
+    /// A linear normal form. Its planes may couple, which lets the perihelion advance.
+    struct Planet = A^-1 o [pSh(U) o qSh(W); 3] o A
+    where A = [pSh(G) o qSh(F); 3], F, G: quad + mlp(4), U, W: quad;
 
     /// Eight leapfrog steps of a learned Hamiltonian, with friction.
     #[angles(q1)]

@@ -27,7 +27,8 @@ const QUICK: Duration = Duration::from_millis(600);
 /// A rollout holds while it is this near to the true orbit.
 const THRESHOLD: f64 = 1e-3;
 const STARTS: usize = 31;
-const MOST_STEPS: usize = 100_000;
+/// The exact orbits are dear, so they end here.
+const MOST_STEPS: usize = 5000;
 
 struct Options {
     folder: Option<PathBuf>,
@@ -64,7 +65,7 @@ fn steps_held<const N: usize>(
     net: &impl SymplecticMap<f64, N>,
     map: Map<N>,
     starts: &[State<f64, N>],
-) -> f64 {
+) -> String {
     let mut orbits: Vec<_> = starts[..STARTS].iter().map(|&z| (z, z)).collect();
     let holds = |_: &usize| {
         orbits.retain_mut(|(learned, exact)| {
@@ -73,7 +74,10 @@ fn steps_held<const N: usize>(
         });
         orbits.len() > STARTS / 2
     };
-    (0..MOST_STEPS).take_while(holds).count() as f64
+    match (0..MOST_STEPS).take_while(holds).count() {
+        MOST_STEPS => format!("all {MOST_STEPS}"),
+        steps => steps.to_string(),
+    }
 }
 
 /// Prints a row of the table, and gives the peer's error over ours.
@@ -98,8 +102,7 @@ where
     }
     nets.sort_by(|a, b| a.0.total_cmp(&b.0));
     let ((error, net), worst) = (&nets[nets.len() / 2], nets[nets.len() - 1].0);
-    let held =
-        if problem.is_flow { steps_held(net, problem.map, test.inputs()).to_string() } else { "-".into() };
+    let held = if problem.is_flow { steps_held(net, problem.map, test.inputs()) } else { "-".into() };
     let (name, peer, ratio) = (problem.name, problem.peer, problem.peer / error);
     let (longest, quick) = (seconds.iter().copied().fold(0.0, f64::max), median(quick));
     println!(

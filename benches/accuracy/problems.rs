@@ -53,13 +53,13 @@ impl<const N: usize> Problem<N> {
     }
 }
 
-/// The flow of a vector field, by classical Runge–Kutta steps whose error is near that of rounding.
+/// The flow of a vector field, by classical Runge–Kutta steps with an error of about 1e-11.
 fn flow<const N: usize>(
     field: impl Fn(f64, State<f64, N>) -> State<f64, N>,
     duration: f64,
     start: State<f64, N>,
 ) -> State<f64, N> {
-    let steps = (duration / 0.001).ceil();
+    let steps = (duration / 0.004).ceil();
     let h = duration / steps;
     (0..steps as u32).map(|i| f64::from(i) * h).fold(start, |z, t| {
         let k1 = field(t, z);

@@ -23,7 +23,7 @@ Array = NDArray[np.float64]
 Field = Callable[[float, Array], Array]
 
 SECONDS = 60.0
-STARTS, THRESHOLD, MOST_STEPS, SUBSTEP = 31, 1e-3, 100_000, 0.002
+STARTS, THRESHOLD, MOST_STEPS, SUBSTEP = 31, 1e-3, 5000, 0.002
 
 
 def pendulum(_: float, z: Array) -> Array:
