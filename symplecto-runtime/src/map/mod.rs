@@ -46,7 +46,7 @@ pub trait SymplecticMap<T: Real, const N: usize> {
         differences::tangent(self, z, v)
     }
 
-    /// The Jacobian at `z`.
+    /// The Jacobian at `z`. Its 4N² numbers are on the stack, so for N in the hundreds use `tangent`.
     fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
         let mut jacobian = Jacobian::identity();
         for j in 0..2 * N {
