@@ -1,5 +1,6 @@
 //! What a network tells of its potentials and its blocks.
 
+use symplecto::layout::Role;
 use symplecto::prelude::*;
 use symplecto_runtime::Kind;
 use symplecto_runtime::training::survey;
@@ -60,6 +61,15 @@ fn each_given_parameter_has_its_own_coefficients() {
         }
     }
     assert_eq!((net.r().value_at([1.0], [2.0, 3.0]), net.h().value_at([1.0], [2.0, 3.0])), (32.0, 3.0));
+}
+
+#[test]
+fn a_layout_gives_each_layer_its_role_and_shape() {
+    use Role::{Bias, Hidden, Input, Output};
+    let tensors = Angles::<f64, 3>::LAYOUT.tensors().filter(|t| t.field.name == "G" && t.layer.is_some());
+    let expected: [(Role, &[usize]); 5] =
+        [(Input, &[4, 6]), (Bias, &[4]), (Hidden, &[3, 4]), (Bias, &[3]), (Output, &[1, 3])];
+    assert_eq!(Vec::from_iter(tensors.map(|t| (t.role, t.shape))), expected);
 }
 
 fn blocks<const K: usize, Net: Network<f64, 2, K>>(parameters: [f64; K]) -> Vec<(Kind, f64, String)> {
