@@ -127,7 +127,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             row::<2, Polynomial<_, _>>(&HENON_HEILES, options)?,
             row::<1, Polynomial<_, _>>(&POINCARE, options)?,
             row::<1, Polynomial<_, _>>(&POLAR_WIDE, options)?,
-            row::<1, Mixed<_, _>>(&POLAR_NARROW, options)?,
+            row::<1, Polynomial<_, _>>(&POLAR_NARROW, options)?,
         ],
         "default" => vec![
             row::<1, Mixed<_, _>>(&PENDULUM, options)?,
