@@ -7,8 +7,10 @@ use super::task::Task;
 
 /// Constants in SI units span about this many powers of ten each way.
 const DECADES: i32 = 45;
+/// Trials in each. With one, a mass can be too small at one trial and hardly matter at the next.
+const RUNGS: i32 = 4;
 const SWEEPS: usize = 3;
-/// Another power of ten must cut the error to this share, and then any nearer one within `TIE` of it wins.
+/// Another size must cut the error to this share, and then any nearer one within `TIE` of it wins.
 const CLEARLY: f64 = 0.7;
 const TIE: f64 = 1.01;
 
@@ -16,7 +18,7 @@ fn some_samples<'a>(task: &Task<'a>) -> &'a [usize] {
     &task.split.training[..task.split.training.len().min(8 * LANES)]
 }
 
-/// Puts each constant's origin at its `given` value times the power of ten that suits the data best. Steps cannot
+/// Puts each constant's origin at its `given` value times the positive factor that suits the data best. Steps cannot
 /// find that: from a mass of 1 where 1e-27 is right, the slope says nothing.
 pub fn find_magnitudes(chart: &mut Chart, task: &Task<'_>, given: &[f64]) {
     let mut theta = chart.theta(&vec![0.0; chart.len()]);
@@ -26,8 +28,8 @@ pub fn find_magnitudes(chart: &mut Chart, task: &Task<'_>, given: &[f64]) {
         let before = theta.clone();
         for weight in constants.iter().map(|axis| axis.weight).filter(|&weight| given[weight] != 0.0) {
             let value = theta[weight];
-            let nearest_first =
-                (0..=2 * DECADES).map(|i| value * 10f64.powi(if i % 2 == 0 { i / 2 } else { -i / 2 - 1 }));
+            let rungs = (0..=2 * RUNGS * DECADES).map(|i| if i % 2 == 0 { i / 2 } else { -i / 2 - 1 });
+            let nearest_first = rungs.map(|rung| value * 10f64.powf(f64::from(rung) / f64::from(RUNGS)));
             let error = |trial: f64| {
                 theta[weight] = trial;
                 (trial, task.relative(&task.errors(&theta, some_samples(task))))

@@ -7,7 +7,7 @@ use super::*;
 symplectonet! {
     struct Known = qSh(Drift) o Damp(g) o pSh(-V)
     where
-        Drift: each(|p| 0.1 * p * p),
+        Drift: each(|p| p * p / (2 * mass); mass = 5.0),
         V: formula(|[x]| -k * cos(x) + a * b * x * x + root^0.5 * x; k = 1.0, a = 1.0, b = 0.1, root = 0.01);
 
     struct Masked = qSh(Drift) o Damp(g) o pSh(-V)
@@ -16,7 +16,7 @@ symplectonet! {
         V: formula(|[x]| -k * cos(x); k = 1.0) + mlp(6);
 }
 
-/// Pairs of `Known` with k = 0.7, g = 0.05, a b = 0.1 and root = 0.01.
+/// Pairs of `Known` with mass = 5, k = 0.7, g = 0.05, a b = 0.1 and root = 0.01.
 fn measured(count: usize, seed: u64, sigma: f64) -> Pairs<f64, 1> {
     let mut rng = rng(100 + seed);
     pairs(count, seed, |z| {
@@ -83,8 +83,10 @@ fn every_sample_of_large_data_counts() {
 #[test]
 fn constants_are_found_from_starts_of_the_wrong_order() {
     let mut net = Known::<f64, 1>::new(0);
+    net.set_mass(2e7);
     net.set_k(1e25);
     net.set_root(1e-30);
     Fit::new().freeze("a").run(&mut net, &measured(200, 0, 0.0)).unwrap();
-    assert!((net.k() - 0.7).abs() < 1e-9 && (net.root() - 0.01).abs() < 1e-9, "{net:?}");
+    let errors = [net.mass() - 5.0, net.k() - 0.7, net.root() - 0.01];
+    assert!(errors.iter().all(|error| error.abs() < 1e-9), "{net:?}");
 }
