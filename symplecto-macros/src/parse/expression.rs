@@ -127,7 +127,7 @@ impl Parser {
     }
 
     fn path(&mut self) -> Result<Path> {
-        let mut path = Path { text: String::new(), tokens: TokenStream::new() };
+        let (start, mut path) = (self.place(), Path { text: String::new(), tokens: TokenStream::new() });
         loop {
             let span = self.place().span;
             if self.sees(':') && self.ahead(1).kind == Kind::Symbol(':') {
@@ -135,6 +135,9 @@ impl Parser {
                 path.text += "::";
                 path.tokens.extend(quote_spanned!(span=> ::));
             } else if !path.text.is_empty() {
+                if path.text.contains(':') && syn::parse2::<syn::Path>(path.tokens.clone()).is_err() {
+                    return Err(start.error(format!("`{}` is not a path to a Rust constant", path.text)));
+                }
                 return Ok(path);
             }
             let ident = self.ahead(0).ident.clone();

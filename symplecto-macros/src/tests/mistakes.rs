@@ -84,3 +84,10 @@ fn only_the_constants_that_multiply_an_angle_must_be_whole() {
     let plan = try_plan("#[angles(q1)]", "= pSh(V) where V: each(|x| VOLTS * cos(H * x + PHASE))").unwrap();
     assert_eq!(plan.harmonics.iter().map(|&i| &plan.constants[i].text).collect::<Vec<_>>(), ["H"]);
 }
+
+#[test]
+fn a_keyword_in_a_path_is_refused() {
+    refused("= qSh(F) where F: each(|x| x * where::K)", "`where::K` is not a path");
+    refused("= \"qSh(consts::fn * F)\"", "`consts::fn` is not a path");
+    assert!(try_plan("", "= qSh(crate::consts::K * super::K * self::K * F)").is_ok());
+}
