@@ -17,7 +17,7 @@
 //! |---|---|
 //! | write a network | [`symplectonet!`], [`Network`] |
 //! | iterate it, or compose it with steps of your own | [`SymplecticMap`], [`State`] |
-//! | train it | `Pairs`, `Trajectories`, `Fit`, [`Adamax`] |
+//! | train it | `Pairs`, `Trajectories`, `Dataset`, `Fit`, [`Adamax`] |
 //! | save it, or compile it into firmware | `WeightFile`, `include_net!` |
 //!
 //! With `default-features = false` it needs no std and no heap. The manual is in the package's `docs` folder.
@@ -53,11 +53,11 @@ pub mod verdict;
 mod weights;
 
 #[cfg(feature = "train")]
-pub use data::{DataError, Trajectories};
+pub use data::{DataError, Dataset, Pairs, Trajectories};
 #[cfg(feature = "fit")]
 pub use fit::{Fit, FitError, FitExt};
 #[cfg(feature = "train")]
-pub use train::{History, Holder, Loss, Pairs, ParAdvance, Train};
+pub use train::{History, Holder, Loss, ParAdvance, Train};
 #[cfg(feature = "files")]
 pub use weights::{Mismatch, WeightFile, WeightsError};
 

@@ -39,6 +39,9 @@ pub enum DataError {
         /// What is wrong there, and how to cure it.
         cause: String,
     },
+    /// Flat numbers do not have the sizes that were given with them.
+    #[error("{0}")]
+    Size(String),
     /// A range, split or stride does not suit the data.
     #[error("{0}")]
     Selection(String),

@@ -1,13 +1,19 @@
-//! Trajectories, and reading data from files and matrices.
+//! Pairs and trajectories, and reading data from files and matrices.
 
+mod dataset;
 mod error;
+mod lines;
 mod origin;
+mod pairs;
 #[cfg(feature = "files")]
 mod read;
+mod select;
 mod trajectories;
 
+pub use dataset::Dataset;
 pub use error::DataError;
 pub use origin::Origin;
+pub use pairs::Pairs;
 #[cfg(feature = "files")]
-pub use read::{Column, Kind, Number, Reader, Shape, Table};
+pub use read::{Column, Kind, Number, Reader, Schema, Table};
 pub use trajectories::{Trajectories, Trajectory};

@@ -2,8 +2,11 @@
 
 use std::borrow::Borrow;
 
-use super::{DataError, Origin};
-use crate::{Pairs, Real, State, TrainError};
+use symplecto_runtime::records;
+
+use super::pairs::in_place;
+use super::{DataError, Dataset, Origin, Pairs};
+use crate::{Real, State, TrainError};
 
 /// Orbits of a map, of any lengths, and for a family the K parameters of each step.
 ///
@@ -20,13 +23,7 @@ use crate::{Pairs, Real, State, TrainError};
 /// # Ok::<(), symplecto::DataError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Trajectories<T, const N: usize, const K: usize = 0> {
-    states: Vec<State<T, N>>,
-    parameters: Vec<[T; K]>,
-    /// One past each trajectory's last state.
-    ends: Vec<usize>,
-    origin: Origin,
-}
+pub struct Trajectories<T, const N: usize, const K: usize = 0>(pub(super) Dataset<T>);
 
 /// One orbit among [`Trajectories`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,62 +53,53 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
         S: IntoIterator<Item: Borrow<State<T, N>>>,
         P: IntoIterator<Item: Borrow<[T; K]>>,
     {
-        let mut data = Self::empty(Origin::default());
-        let mut single = 0;
-        for (trajectory, (states, parameters)) in orbits.into_iter().enumerate() {
-            let broken = |step, what| DataError::BrokenTrajectory { trajectory, step, what };
-            let start = data.states.len();
-            data.states.extend(states.into_iter().map(|z| *z.borrow()));
-            let states = &data.states[start..];
-            let alive = states.iter().take_while(|z| z.is_finite()).count();
-            if !states[alive..].iter().all(|z| z.iter().any(|x| x.to_f64().is_nan())) {
-                return Err(broken(alive, "state"));
+        let (mut all_states, mut all_parameters, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+        for (states, parameters) in orbits {
+            let (mut length, mut needed) = (0_usize, 0);
+            for z in states {
+                all_states.extend_from_slice(z.borrow().as_slice());
+                needed = if z.borrow().is_finite() { length } else { needed };
+                length += 1;
             }
-            data.origin.lost += usize::from(alive < states.len());
-            single += usize::from(alive < 2);
-
-            let (first, steps) = (data.parameters.len(), alive.saturating_sub(1));
-            data.parameters.extend(parameters.into_iter().take(steps).map(|mu| *mu.borrow()));
-            let parameters = &data.parameters[first..];
-            if parameters.len() < steps {
-                let found = parameters.len();
-                return Err(TrainError::Unequal { inputs: steps, what: "sets of parameters", found }.into());
+            let start = all_parameters.len();
+            all_parameters.extend(parameters.into_iter().take(needed).map(|mu| *mu.borrow()));
+            let found = all_parameters.len() - start;
+            if found < needed {
+                return Err(TrainError::Unequal { inputs: needed, what: "sets of parameters", found }.into());
             }
-            if let Some(step) = parameters.iter().position(|mu| !mu.iter().all(|x| x.is_finite())) {
-                return Err(broken(step, "parameter"));
-            }
-            data.states.truncate(start + alive);
-            data.close();
+            // The steps after a loss are dropped, so they need no parameters.
+            all_parameters.resize(start + length.saturating_sub(1), [T::zero(); K]);
+            lengths.push(length);
         }
-        data.origin.note_losses(single);
-        data.or(DataError::NoSteps)
+        Dataset::from_trajectories(N, all_states, &lengths, all_parameters.into_flattened()).map(Self)
+    }
+
+    /// The same data without N and K in its type.
+    pub fn dataset(&self) -> &Dataset<T> {
+        &self.0
     }
 
     /// Declares that parameter `index` is the time step, so that [`stride`](Self::stride) adds it up.
     ///
     /// A reader that takes the step from a time column declares this itself.
-    pub fn step_is_parameter(mut self, index: usize) -> Result<Self, DataError> {
-        if index >= K {
-            return Err(DataError::Selection(format!("there is no parameter {index}: the data has {K}")));
-        }
-        self.origin.step_parameter = Some(index);
-        Ok(self)
+    pub fn step_is_parameter(self, index: usize) -> Result<Self, DataError> {
+        self.0.step_is_parameter(index).map(Self)
     }
 
     /// The number of trajectories, which is never 0.
     #[expect(clippy::len_without_is_empty, reason = "trajectories are never empty")]
     pub fn len(&self) -> usize {
-        self.ends.len()
+        self.0.ends.len()
     }
 
     /// The number of steps in all trajectories together.
     pub fn steps(&self) -> usize {
-        self.parameters.len()
+        self.0.len()
     }
 
     /// The states of all trajectories, one trajectory after another.
     pub fn states(&self) -> &[State<T, N>] {
-        &self.states
+        records(&self.0.states, self.steps() + self.len())
     }
 
     /// Trajectory `index`, if there are that many.
@@ -126,7 +114,7 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
 
     /// The components' names, and an account of how the data was read.
     pub fn origin(&self) -> &Origin {
-        &self.origin
+        self.0.origin()
     }
 
     /// Every step as a pair, in order.
@@ -136,137 +124,29 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
 
     /// Every step as a pair, in order. The states' memory becomes the inputs'.
     pub fn into_pairs(self) -> Pairs<T, N, K> {
-        let targets = Vec::with_capacity(self.steps());
-        self.into_pairs_with(targets)
+        Pairs(self.0.into_pairs())
     }
 
-    /// `targets` is empty, and has the room.
-    pub(super) fn into_pairs_with(mut self, mut targets: Vec<State<T, N>>) -> Pairs<T, N, K> {
-        self.iter().for_each(|orbit| targets.extend_from_slice(&orbit.states[1..]));
-        let (mut ends, mut count) = (self.ends.iter().peekable(), 0);
-        self.states.retain(|_| {
-            count += 1;
-            ends.next_if_eq(&&count).is_none()
-        });
-        let pairs = Pairs::from_vecs(self.states, targets, self.parameters);
-        pairs.expect("trajectories are finite and not empty").with_origin(self.origin)
-    }
-
-    /// Orbits of the map that takes `k` steps at once.
-    ///
-    /// No state is thrown away: each trajectory becomes `k`, which start at its first `k` states. A time step
-    /// among the parameters is added up, and the other parameters must not change within a stride.
+    /// Orbits of the map that takes `k` steps at once: see [`Dataset::stride`].
     pub fn stride(&self, k: usize) -> Result<Self, DataError> {
-        if k == 0 {
-            return Err(DataError::Selection("a stride is at least 1".into()));
-        }
-        let mut data = Self::empty(self.origin.clone());
-        data.states.reserve_exact(self.states.len());
-        for (index, Trajectory { states, parameters }) in self.iter().enumerate() {
-            for first in 0..k.min(states.len()) {
-                data.states.extend(states[first..].iter().step_by(k));
-                for (chunk, steps) in parameters[first..].chunks_exact(k).enumerate() {
-                    let joined = join(steps, self.origin.step_parameter);
-                    data.parameters.push(joined.ok_or_else(|| changing_parameter(index, first + chunk * k))?);
-                }
-                data.close();
-            }
-        }
-        data.origin.note_stride(k);
-        data.or(self.too_short(&format!("a stride of {k} leaves no step")))
+        self.0.stride(k).map(Self)
     }
 
     /// The first `steps` steps of each trajectory, and the rest, which start where those end.
     pub fn split_at(&self, steps: usize) -> Result<(Self, Self), DataError> {
-        let part = |words: &str, range: fn(usize, usize) -> (usize, usize)| {
-            let mut data = Self::empty(self.origin.clone());
-            for Trajectory { states, parameters } in self.iter() {
-                let (first, last) = range(steps.min(parameters.len()), parameters.len());
-                data.states.extend_from_slice(&states[first..=last]);
-                data.parameters.extend_from_slice(&parameters[first..last]);
-                data.close();
-            }
-            data.origin.notes.push(format!("Of each trajectory, {words} {steps} steps were taken."));
-            data.or(self.too_short(&format!("a split after {steps} steps leaves one side empty")))
-        };
-        Ok((part("the first", |cut, _| (0, cut))?, part("all but the first", |cut, end| (cut, end))?))
+        self.0.split_at(steps).map(|(first, rest)| (Self(first), Self(rest)))
     }
 
     /// Changes the coordinates of every state, as from velocities to momenta.
-    pub fn map(
-        mut self,
-        mut to_canonical: impl FnMut(State<T, N>) -> State<T, N>,
-    ) -> Result<Self, DataError> {
-        self.states.iter_mut().for_each(|z| *z = to_canonical(*z));
-        for (trajectory, Trajectory { states, .. }) in self.iter().enumerate() {
-            if let Some(step) = states.iter().position(|z| !z.is_finite()) {
-                return Err(DataError::BrokenTrajectory { trajectory, step, what: "mapped state" });
-            }
-        }
-        self.origin.change_coordinates();
-        Ok(self)
-    }
-
-    /// Takes trajectories that a reader has checked.
-    #[cfg(feature = "files")]
-    pub(super) fn from_parts(
-        states: Vec<State<T, N>>,
-        parameters: Vec<[T; K]>,
-        ends: Vec<usize>,
-        origin: Origin,
-    ) -> Self {
-        Self { states, parameters, ends, origin }
-    }
-
-    fn empty(origin: Origin) -> Self {
-        Self { states: Vec::new(), parameters: Vec::new(), ends: Vec::new(), origin }
-    }
-
-    /// Ends the trajectory that the last states belong to. One without a step is left out.
-    fn close(&mut self) {
-        let start = self.ends.last().copied().unwrap_or(0);
-        if self.states.len() < start + 2 {
-            self.states.truncate(start)
-        } else {
-            self.ends.push(self.states.len())
-        }
-    }
-
-    fn or(self, if_empty: DataError) -> Result<Self, DataError> {
-        if self.ends.is_empty() { Err(if_empty) } else { Ok(self) }
+    pub fn map(self, to_canonical: impl FnMut(State<T, N>) -> State<T, N>) -> Result<Self, DataError> {
+        self.0.map(in_place(to_canonical)).map(Self)
     }
 
     fn at(&self, index: usize) -> Trajectory<'_, T, N, K> {
-        let (start, end) = (index.checked_sub(1).map_or(0, |before| self.ends[before]), self.ends[index]);
-        // Each earlier trajectory has one step fewer than it has states.
+        let steps = self.0.steps_of(index);
         Trajectory {
-            states: &self.states[start..end],
-            parameters: &self.parameters[start - index..end - index - 1],
+            states: &self.states()[steps.start + index..=steps.end + index],
+            parameters: &records(&self.0.parameters, self.steps())[steps],
         }
     }
-
-    fn too_short(&self, cause: &str) -> DataError {
-        let longest = self.iter().map(|orbit| orbit.parameters.len()).max().unwrap_or(0);
-        DataError::Selection(format!("{cause}: the longest trajectory has {longest} steps"))
-    }
-}
-
-/// The parameters of several steps taken as one, unless one of them other than the time step changes.
-fn join<T: Real, const K: usize>(steps: &[[T; K]], time_step: Option<usize>) -> Option<[T; K]> {
-    let mut joined = steps[0];
-    for (i, total) in joined.iter_mut().enumerate() {
-        if time_step == Some(i) {
-            *total = steps.iter().fold(T::zero(), |sum, mu| sum + mu[i]);
-        } else if steps.iter().any(|mu| mu[i] != *total) {
-            return None;
-        }
-    }
-    Some(joined)
-}
-
-fn changing_parameter(trajectory: usize, step: usize) -> DataError {
-    DataError::Selection(format!(
-        "a parameter changes within the stride from step {step} of trajectory {trajectory}, so no one member of \
-         the family takes it; if that parameter is the time step, declare it with `step_is_parameter`"
-    ))
 }

@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use symplecto_runtime::training::{Objective, Samples, gradient_scratch};
 
 use super::chunks::Gradients;
+use super::lift;
 use super::loss::{GRADIENT_COST, mean_gradient};
 use super::threads::{WORTH_SHARING, WORTH_WAKING, forward_time, pays};
-use super::{Pairs, lift};
+use crate::Pairs;
 use crate::{Adamax, Epoch, Holder, Network, Real, TrainError};
 
 /// How a run of Adamax went.

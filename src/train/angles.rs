@@ -10,8 +10,7 @@ use rayon::prelude::*;
 use symplecto_runtime::layout::Layout;
 use symplecto_runtime::training::images;
 
-use super::Pairs;
-use crate::{Network, Real, State};
+use crate::{Network, Pairs, Real, State};
 
 /// This many samples are joined in a tree, at a quadratic cost. The others follow the nearest of them.
 const ANCHORS: usize = 2000;

@@ -2,9 +2,10 @@
 
 use symplecto_runtime::training::{Samples, gradient_scratch, squared_error, squared_error_gradient};
 
+use super::angles;
 use super::chunks::{self, Gradients};
 use super::threads::{WORTH_WAKING, forward_time, pays};
-use super::{Pairs, angles};
+use crate::Pairs;
 use crate::{Network, Real};
 
 /// A gradient takes about this many forward passes.

@@ -109,3 +109,25 @@ pub fn take<'a, T: Real, L: Packed<T>>(_proof: L, memory: &mut &'a mut [T], len:
     // SAFETY: `front` is aligned and has the size of `len` lanes, and `_proof` makes any bits valid.
     unsafe { slice::from_raw_parts_mut(front.as_mut_ptr().cast(), len) }
 }
+
+// SAFETY: an array has the alignment of its elements, and nothing between them.
+unsafe impl<T: Real, const K: usize> Flat<T> for [T; K] {}
+
+/// `numbers` as `len` records, such as states. The length is given because a record may hold no number.
+pub fn records<T: Real, F: Flat<T>>(numbers: &[T], len: usize) -> &[F] {
+    assert_eq!(len.checked_mul(count::<T, F>()), Some(numbers.len()), "the numbers are not whole records");
+    // SAFETY: the length was checked, and `F` has the alignment of `T`.
+    unsafe { slice::from_raw_parts(numbers.as_ptr().cast(), len) }
+}
+
+/// The numbers of all records, in the same allocation.
+#[cfg(feature = "std")]
+pub fn into_numbers<T: Real, F: Flat<T> + Copy>(records: std::vec::Vec<F>) -> std::vec::Vec<T> {
+    let size = count::<T, F>();
+    if size == 0 {
+        return std::vec::Vec::new();
+    }
+    let (start, len, capacity) = records.into_raw_parts();
+    // SAFETY: `F` is `size` numbers with the alignment of `T`, so the allocation has the same layout.
+    unsafe { std::vec::Vec::from_raw_parts(start.cast(), len * size, capacity * size) }
+}

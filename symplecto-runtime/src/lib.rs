@@ -39,6 +39,11 @@ pub mod weights;
 
 pub use blocks::Kind;
 pub use engine::InstructionSet;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use flat::into_numbers;
+#[doc(hidden)]
+pub use flat::records;
 pub use initial::initialise;
 pub use jacobian::Jacobian;
 pub use map::{Inverse, Orbit, SymplecticMap, Then};

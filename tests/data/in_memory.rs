@@ -2,7 +2,8 @@
 
 use std::iter::repeat;
 
-use symplecto::{Pairs, State, Trajectories};
+use symplecto::data::Reader;
+use symplecto::{Dataset, Pairs, State, Trajectories};
 
 use crate::refused;
 
@@ -68,4 +69,36 @@ fn a_lost_particle_ends_its_trajectory() {
     assert_eq!(data.pairs().parameters(), [[1.0], [2.0], [2.0]]);
     refused(Trajectories::new([states(0..2), states([1.0, nan, 2.0])]), &["step 1 of trajectory 1"]);
     refused(Trajectories::new([states(0..1)]), &["empty"]);
+}
+
+#[test]
+fn a_dataset_finds_its_sizes_in_flat_numbers() {
+    let states = Vec::from_iter((0..10_u8).map(f32::from));
+    let data = Dataset::from_trajectories(1, states, &[3, 2], vec![0.5, 1.5, 2.5]).unwrap();
+    let data = data.to_f64();
+    assert_eq!(
+        (data.len(), data.parameter_count(), Vec::from_iter(data.trajectories())),
+        (3, 1, vec![0..2, 2..3])
+    );
+    assert_eq!([data.input(2), data.target(2), data.parameters(2)].concat(), [6.0, 7.0, 8.0, 9.0, 2.5]);
+    assert!(std::ptr::eq(&*data.to_f64(), &*data));
+    refused(Dataset::from_pairs(2, vec![0.0; 6], vec![0.0; 6], vec![]), &["6 numbers", "N = 2"]);
+    refused(Dataset::from_pairs(0, vec![0.0; 6], vec![0.0; 6], vec![]), &["N = 0"]);
+    refused(Dataset::from_pairs(1, vec![0.0; 6], vec![0.0; 6], vec![0.0; 4]), &["4 parameters", "3 steps"]);
+    refused(Dataset::from_trajectories(1, vec![0.0; 6], &[2, 2], vec![]), &["do not add up"]);
+}
+
+#[test]
+fn each_pair_remembers_the_line_of_its_target() {
+    // Each position is the number of its line.
+    let file = "id,q,p\n1,2,0\n2,3,0\n\n1,5,0\n2,6,0\n1,7,0\n2,8,0\n# remark\n1,10,0\n1,11,0\n";
+    let data: Dataset = Reader::new().bytes("file", file.as_bytes()).unwrap().dataset().unwrap();
+    let (first, rest) = data.split_at(1).unwrap();
+    let parts =
+        [data.stride(2).unwrap(), data.slice(2..5).unwrap(), first, rest, data.clone().into_pairs(), data];
+    for part in parts {
+        for i in 0..part.len() {
+            assert_eq!(part.row(i), Some(part.target(i)[0] as usize));
+        }
+    }
 }

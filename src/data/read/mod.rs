@@ -21,7 +21,7 @@ mod wrap;
 
 pub use reader::{Column, Reader};
 pub use rows::Number;
-pub use table::{Kind, Shape, Table};
+pub use table::{Kind, Schema, Table};
 
 /// The most rows in a table. Rows are numbered in a `u32`.
 const MAX_ROWS: usize = 1_000_000_000;

@@ -10,6 +10,7 @@ use super::plan::{Parameter, Plan, Timing};
 use super::store::{Store, Stores, push};
 use super::time::{self, Steps};
 use super::wrap::Wraps;
+use crate::data::lines::LineNumbers;
 
 /// What the rows turned out to be.
 #[derive(Default)]
@@ -17,6 +18,7 @@ pub(super) struct Outcome {
     /// One past each trajectory's last state; empty for pairs.
     pub ends: Vec<usize>,
     pub time_step: Option<f64>,
+    pub lines: LineNumbers,
     pub lost: usize,
     pub stepless: usize,
 }
@@ -58,7 +60,7 @@ impl Orbits<'_, '_> {
         // A pair is a step from its row, as if to one more row after the last.
         let all = 0..rows + 1;
         let time_step = self.take_steps(std::slice::from_ref(&all))?;
-        Ok(Outcome { time_step, ..Outcome::default() })
+        Ok(Outcome { time_step, lines: self.lines(0..rows), ..Outcome::default() })
     }
 
     fn trajectories(mut self) -> Result<Outcome, Fault> {
@@ -103,12 +105,25 @@ impl Orbits<'_, '_> {
         }
         outcome.time_step = self.take_steps(&spans)?;
         self.check_jumps(&spans)?;
+        outcome.lines = self.lines(spans.iter().flat_map(|span| span.start + 1..span.end));
         outcome.ends = self.compact(&spans);
         Ok(outcome)
     }
 
     fn place(&self, row: usize) -> Place {
         self.loaded.places.of(self.destinations.iter().position(|&to| to as usize == row).unwrap_or(row))
+    }
+
+    fn lines(&self, rows: impl Iterator<Item = usize>) -> LineNumbers {
+        let (mut sources, mut lines) = (self.destinations.clone(), LineNumbers::default());
+        self.destinations.iter().zip(0..).for_each(|(&to, from)| sources[to as usize] = from);
+        for row in rows {
+            lines.push(match self.loaded.places.of(sources.get(row).map_or(row, |&from| from as usize)) {
+                Place::Line(line) => line as usize,
+                Place::Row(index) => index as usize + 1,
+            });
+        }
+        lines
     }
 
     fn fault(&self, cause: impl Into<String>, row: usize) -> Fault {

@@ -3,7 +3,7 @@
 use super::fault::{Fault, listed, option, shown};
 use super::names::{self, Clock, Name};
 use super::pairing::{Pairing, Planes, unclear};
-use super::{Column, Kind, Reader, Shape};
+use super::{Column, Kind, Reader, Schema};
 
 /// Where the time of a step comes from.
 #[derive(Clone, Copy, Debug)]
@@ -244,8 +244,8 @@ impl Plan {
         Ok(plan)
     }
 
-    pub fn shape(&self) -> Shape {
-        Shape {
+    pub fn shape(&self) -> Schema {
+        Schema {
             kind: if self.target.is_some() { Kind::Pairs } else { Kind::Trajectories },
             n: self.state.len() / 2,
             k: self.parameters.len(),

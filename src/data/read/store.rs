@@ -2,7 +2,7 @@
 
 use std::collections::TryReserveError;
 
-use crate::{Real, State};
+use crate::Real;
 
 /// A vector of states or of parameters, without its type.
 pub(super) trait Store {
@@ -23,51 +23,31 @@ pub(super) fn push<X>(vector: &mut Vec<X>, item: X) -> Result<(), TryReserveErro
     Ok(())
 }
 
-trait Record {
-    fn narrow(numbers: &[f64]) -> Self;
-    fn widen(&self, i: usize) -> f64;
+pub(super) struct Flat<T> {
+    pub width: usize,
+    pub numbers: Vec<T>,
 }
 
-impl<T: Real, const N: usize> Record for State<T, N> {
-    fn narrow(numbers: &[f64]) -> Self {
-        Self::from_fn(|i| T::of(numbers[i]))
-    }
-
-    fn widen(&self, i: usize) -> f64 {
-        self[i].to_f64()
-    }
-}
-
-impl<T: Real, const K: usize> Record for [T; K] {
-    fn narrow(numbers: &[f64]) -> Self {
-        std::array::from_fn(|i| T::of(numbers[i]))
-    }
-
-    fn widen(&self, i: usize) -> f64 {
-        self[i].to_f64()
-    }
-}
-
-impl<R: Record> Store for Vec<R> {
+impl<T: Real> Store for Flat<T> {
     fn push(&mut self, numbers: &[f64]) -> Result<(), TryReserveError> {
-        push(self, R::narrow(numbers))
+        numbers.iter().try_for_each(|&x| push(&mut self.numbers, T::of(x)))
     }
 
     fn get(&self, row: usize, numbers: &mut [f64]) {
-        numbers.iter_mut().enumerate().for_each(|(i, number)| *number = self[row].widen(i));
+        numbers.iter_mut().zip(&self.numbers[row * self.width..]).for_each(|(to, from)| *to = from.to_f64());
     }
 
     fn set(&mut self, row: usize, numbers: &[f64]) {
-        self[row] = R::narrow(numbers);
+        self.numbers[row * self.width..].iter_mut().zip(numbers).for_each(|(to, &from)| *to = T::of(from));
     }
 
     fn swap(&mut self, a: usize, b: usize) {
-        self.as_mut_slice().swap(a, b);
+        (0..self.width).for_each(|i| self.numbers.swap(a * self.width + i, b * self.width + i));
     }
 
     fn truncate(&mut self, rows: usize) {
-        Vec::truncate(self, rows);
-        self.shrink_to_fit();
+        self.numbers.truncate(rows * self.width);
+        self.numbers.shrink_to_fit();
     }
 }
 

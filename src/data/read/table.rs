@@ -7,10 +7,12 @@ use super::names::Clock;
 use super::orbits::{self, Outcome};
 use super::plan::{Parameter, Plan, Timing, Wanted};
 use super::rows::Source;
-use super::store::Stores;
+use super::store::{Flat, Stores};
 use super::{MAX_COLUMNS, Reader, load, time};
 use crate::data::Origin;
-use crate::{DataError, Pairs, Real, State, Trajectories};
+use crate::data::pairs::Pairs;
+use crate::data::trajectories::Trajectories;
+use crate::{DataError, Dataset, Real};
 
 /// What a table's rows are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +26,7 @@ pub enum Kind {
 /// What a table holds, as far as its header and the reader's options tell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Shape {
+pub struct Schema {
     /// Pairs or trajectories.
     pub kind: Kind,
     /// The number of positions, N.
@@ -70,38 +72,29 @@ impl<'a> Table<'a> {
     }
 
     /// The kind of data and its N, for a program that chooses its types by the file.
-    pub fn shape(&self) -> Result<Shape, DataError> {
+    pub fn shape(&self) -> Result<Schema, DataError> {
         Ok(self.plan(None)?.shape())
+    }
+
+    /// Reads the rows as what they are, pairs or trajectories, with the N of the header.
+    pub fn dataset<T: Real>(self) -> Result<Dataset<T>, DataError> {
+        self.read(None)
     }
 
     /// Reads the rows as pairs. Of trajectories, each step becomes a pair.
     pub fn pairs<T: Real, const N: usize, const K: usize>(self) -> Result<Pairs<T, N, K>, DataError> {
-        let (mut states, mut targets, mut parameters) = (Vec::new(), Vec::new(), Vec::new());
-        let stores = Stores { states: &mut states, targets: &mut targets, parameters: &mut parameters };
         let name = self.name.clone();
-        let (ends, origin) = self.read(Wanted { kind: Kind::Pairs, n: N, k: K }, stores)?;
-        if ends.is_empty() {
-            Ok(Pairs::from_vecs(states, targets, parameters)?.with_origin(origin))
-        } else {
-            targets
-                .try_reserve_exact(parameters.len())
-                .map_err(|error| Fault::from(error).into_error(&name, &[]))?;
-            Ok(Trajectories::from_parts(states, parameters, ends, origin).into_pairs_with(targets))
-        }
+        let mut data = self.read(Some(Wanted { kind: Kind::Pairs, n: N, k: K }))?;
+        let missing = data.len() * 2 * N - data.targets.len();
+        data.targets.try_reserve_exact(missing).map_err(|error| Fault::from(error).into_error(&name, &[]))?;
+        Ok(Pairs(data.into_pairs()))
     }
 
     /// Reads the rows as trajectories.
     pub fn trajectories<T: Real, const N: usize, const K: usize>(
         self,
     ) -> Result<Trajectories<T, N, K>, DataError> {
-        let (mut states, mut parameters) = (Vec::new(), Vec::new());
-        let stores = Stores {
-            states: &mut states,
-            targets: &mut Vec::<State<T, N>>::new(),
-            parameters: &mut parameters,
-        };
-        let (ends, origin) = self.read(Wanted { kind: Kind::Trajectories, n: N, k: K }, stores)?;
-        Ok(Trajectories::from_parts(states, parameters, ends, origin))
+        self.read(Some(Wanted { kind: Kind::Trajectories, n: N, k: K })).map(Trajectories)
     }
 
     fn plan(&self, wanted: Option<Wanted>) -> Result<Plan, DataError> {
@@ -112,8 +105,12 @@ impl<'a> Table<'a> {
         plan.map_err(|fault| fault.into_error(&self.name, self.reader.names.as_ref().unwrap_or(names)))
     }
 
-    fn read(mut self, wanted: Wanted, mut stores: Stores) -> Result<(Vec<usize>, Origin), DataError> {
-        let plan = self.plan(Some(wanted))?;
+    fn read<T: Real>(mut self, wanted: Option<Wanted>) -> Result<Dataset<T>, DataError> {
+        let plan = self.plan(wanted)?;
+        let (size, parameter_count) = (plan.state.len(), plan.parameters.len());
+        let [mut states, mut targets, mut parameters] =
+            [size, size, parameter_count].map(|width| Flat { width, numbers: Vec::new() });
+        let mut stores = Stores { states: &mut states, targets: &mut targets, parameters: &mut parameters };
         let located = |fault: Fault| fault.into_error(&self.name, &plan.names);
         let loaded =
             load::load(&mut *self.source.rows, &plan, self.reader.blocks, &mut stores).map_err(located)?;
@@ -123,7 +120,10 @@ impl<'a> Table<'a> {
         }
         let outcome = orbits::finish(&self.reader, &plan, &mut stores, loaded).map_err(located)?;
         let origin = self.account(&plan, rows, &outcome);
-        Ok((outcome.ends, origin))
+        let ends = outcome.ends.iter().enumerate().map(|(index, end)| end - index - 1).collect();
+        let (states, targets, parameters) = (states.numbers, targets.numbers, parameters.numbers);
+        let lines = outcome.lines;
+        Ok(Dataset { planes: size / 2, parameter_count, states, targets, parameters, ends, lines, origin })
     }
 
     fn account(&self, plan: &Plan, rows: usize, outcome: &Outcome) -> Origin {

@@ -1,9 +1,11 @@
 //! Samples of a map: inputs, their images, and the family's parameters at each.
 
-use std::ops::{Bound, RangeBounds};
+use std::ops::RangeBounds;
 
-use crate::data::{DataError, Origin};
-use crate::{Real, Samples, State};
+use symplecto_runtime::{into_numbers, records};
+
+use super::{DataError, Dataset, Origin};
+use crate::{Real, State, TrainError};
 
 /// Samples of a map: states, their images, and for a family the K parameters of each.
 ///
@@ -18,12 +20,7 @@ use crate::{Real, Samples, State};
 /// # Ok::<(), symplecto::DataError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pairs<T, const N: usize, const K: usize = 0> {
-    inputs: Vec<State<T, N>>,
-    targets: Vec<State<T, N>>,
-    parameters: Vec<[T; K]>,
-    origin: Origin,
-}
+pub struct Pairs<T, const N: usize, const K: usize = 0>(pub(super) Dataset<T>);
 
 impl<T: Real, const N: usize> Pairs<T, N> {
     /// Pairs each input with the target at the same index.
@@ -52,65 +49,66 @@ impl<T: Real, const N: usize, const K: usize> Pairs<T, N, K> {
     pub fn from_vecs(
         inputs: Vec<State<T, N>>,
         targets: Vec<State<T, N>>,
-        mut parameters: Vec<[T; K]>,
+        parameters: Vec<[T; K]>,
     ) -> Result<Self, DataError> {
-        if K == 0 && parameters.is_empty() {
-            parameters.resize(inputs.len(), [T::zero(); K]);
+        let found = parameters.len();
+        if found != inputs.len() && (K > 0 || found > 0) && targets.len() == inputs.len() {
+            return Err(
+                TrainError::Unequal { inputs: inputs.len(), what: "sets of parameters", found }.into()
+            );
         }
-        Samples::with_parameters(&inputs, &targets, &parameters)?;
-        Ok(Self { inputs, targets, parameters, origin: Origin::default() })
+        Dataset::from_pairs(N, into_numbers(inputs), into_numbers(targets), parameters.into_flattened())
+            .map(Self)
+    }
+
+    /// The same data without N and K in its type.
+    pub fn dataset(&self) -> &Dataset<T> {
+        &self.0
     }
 
     /// The number of pairs, which is never 0.
     #[expect(clippy::len_without_is_empty, reason = "pairs are never empty")]
     pub fn len(&self) -> usize {
-        self.inputs.len()
+        self.0.len()
     }
 
     /// The states that the map is applied to.
     pub fn inputs(&self) -> &[State<T, N>] {
-        &self.inputs
+        records(&self.0.states, self.len())
     }
 
     /// Their images.
     pub fn targets(&self) -> &[State<T, N>] {
-        &self.targets
+        records(&self.0.targets, self.len())
     }
 
     /// The family's parameters, one set for each pair, also for K = 0.
     pub fn parameters(&self) -> &[[T; K]] {
-        &self.parameters
+        records(&self.0.parameters, self.len())
     }
 
     /// The components' names, and an account of how the data was read.
     pub fn origin(&self) -> &Origin {
-        &self.origin
+        self.0.origin()
     }
 
     /// A copy of the pairs in a range, such as `..800` to train on and `800..` to test on.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self, DataError> {
-        let range: (Bound<usize>, Bound<usize>) = (range.start_bound().cloned(), range.end_bound().cloned());
-        let Some(inputs) = self.inputs.get(range).filter(|inputs| !inputs.is_empty()) else {
-            let message = format!("the range is empty or runs past the end: there are {} pairs", self.len());
-            return Err(DataError::Selection(message));
-        };
-        let mut origin = self.origin.clone();
-        origin.notes.push(format!("Of {} pairs, {} were taken.", self.len(), inputs.len()));
-        let (targets, parameters) = (self.targets[range].to_vec(), self.parameters[range].to_vec());
-        Ok(Self { inputs: inputs.to_vec(), targets, parameters, origin })
+        self.0.slice(range).map(Self)
     }
 
     /// Changes the coordinates of every input and target, as from velocities to momenta.
-    pub fn map(
-        mut self,
-        mut to_canonical: impl FnMut(State<T, N>) -> State<T, N>,
-    ) -> Result<Self, DataError> {
-        self.inputs.iter_mut().chain(&mut self.targets).for_each(|z| *z = to_canonical(*z));
-        self.origin.change_coordinates();
-        Ok(Self::from_vecs(self.inputs, self.targets, self.parameters)?.with_origin(self.origin))
+    pub fn map(self, to_canonical: impl FnMut(State<T, N>) -> State<T, N>) -> Result<Self, DataError> {
+        self.0.map(in_place(to_canonical)).map(Self)
     }
+}
 
-    pub(crate) fn with_origin(self, origin: Origin) -> Self {
-        Self { origin, ..self }
+/// A function of states, as one that changes their numbers.
+pub(super) fn in_place<T: Real, const N: usize>(
+    mut function: impl FnMut(State<T, N>) -> State<T, N>,
+) -> impl FnMut(&mut [T]) {
+    move |z| {
+        let image = function(State::from_fn(|i| z[i]));
+        z.copy_from_slice(image.as_slice());
     }
 }

@@ -1,0 +1,235 @@
+//! The one store of pairs and trajectories.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::lines::LineNumbers;
+use super::{DataError, Origin};
+use crate::{Real, TrainError};
+
+/// Samples of a map, as pairs or as trajectories, whose N and K are known at run time.
+///
+/// A state is 2N numbers, q and then p. Each step of a trajectory counts as a pair. There is always at least one
+/// pair, and every number is finite. [`Pairs`](crate::Pairs) and [`Trajectories`](crate::Trajectories) are typed
+/// views of it.
+///
+/// ```
+/// let states = vec![1.0, 0.0, 0.0, -1.0, -1.0, 0.0];
+/// let data = symplecto::Dataset::from_trajectories(1, states, &[3], Vec::new())?;
+/// assert_eq!((data.len(), data.input(1), data.target(1)), (2, &[0.0, -1.0][..], &[-1.0, 0.0][..]));
+/// # Ok::<(), symplecto::DataError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dataset<T = f64> {
+    pub(super) planes: usize,
+    pub(super) parameter_count: usize,
+    /// The pairs' inputs, or the states of one trajectory after another.
+    pub(super) states: Vec<T>,
+    /// Empty for trajectories.
+    pub(super) targets: Vec<T>,
+    /// One set for each pair.
+    pub(super) parameters: Vec<T>,
+    /// One past each trajectory's last pair; empty for pairs.
+    pub(super) ends: Vec<usize>,
+    /// The line of each pair's target; empty unless a reader made the data.
+    pub(super) lines: LineNumbers,
+    pub(super) origin: Origin,
+}
+
+impl<T: Real> Dataset<T> {
+    /// Takes pairs without a copy: 2N numbers for each input and target, and K for each pair's parameters.
+    pub fn from_pairs(
+        planes: usize,
+        inputs: Vec<T>,
+        targets: Vec<T>,
+        parameters: Vec<T>,
+    ) -> Result<Self, DataError> {
+        let (count, found) = (count_states(planes, &inputs)?, count_states(planes, &targets)?);
+        if found != count {
+            return Err(TrainError::Unequal { inputs: count, what: "targets", found }.into());
+        }
+        if count == 0 {
+            return Err(TrainError::Empty.into());
+        }
+        let empty = Self::empty(planes, count_parameters(count, &parameters)?, Origin::default());
+        Self { states: inputs, targets, parameters, ..empty }.finite()
+    }
+
+    /// Takes trajectories without a copy. They follow each other in `states`, and have `lengths` states each.
+    /// `parameters` has K numbers for each step, and a trajectory has one step fewer than it has states.
+    ///
+    /// NaN up to the end of a trajectory marks a lost particle: the trajectory ends there, and [`Origin::lost`]
+    /// counts it.
+    pub fn from_trajectories(
+        planes: usize,
+        states: Vec<T>,
+        lengths: &[usize],
+        parameters: Vec<T>,
+    ) -> Result<Self, DataError> {
+        let count = count_states(planes, &states)?;
+        if lengths.iter().try_fold(0, |sum: usize, &length| sum.checked_add(length)) != Some(count) {
+            return Err(DataError::Size(format!(
+                "the trajectories' lengths do not add up to the {count} states"
+            )));
+        }
+        let steps = lengths.iter().map(|length| length.saturating_sub(1)).sum();
+        if steps == 0 {
+            return Err(DataError::NoSteps);
+        }
+        let (size, k) = (2 * planes, count_parameters(steps, &parameters)?);
+        let mut data = Self { states, parameters, ..Self::empty(planes, k, Origin::default()) };
+        let (mut state, mut step, mut stepless) = (0, 0, 0);
+        for (trajectory, &length) in lengths.iter().enumerate() {
+            let broken = |step, what| DataError::BrokenTrajectory { trajectory, step, what };
+            let states = data.states[state * size..][..length * size].chunks(size);
+            let alive = states.clone().take_while(|z| all_finite(z)).count();
+            if !states.skip(alive).all(|z| z.iter().any(|x| x.to_f64().is_nan())) {
+                return Err(broken(alive, "state"));
+            }
+            data.origin.lost += usize::from(alive < length);
+            if alive < 2 {
+                stepless += 1;
+            } else if let Some(step) = (0..alive - 1).find(|i| !all_finite(data.parameters(step + i))) {
+                return Err(broken(step, "parameter"));
+            } else {
+                let kept = data.ends.last().copied().unwrap_or(0);
+                data.states
+                    .copy_within(state * size..(state + alive) * size, (kept + data.ends.len()) * size);
+                data.parameters.copy_within(step * k..(step + alive - 1) * k, kept * k);
+                data.ends.push(kept + alive - 1);
+            }
+            (state, step) = (state + length, step + length.saturating_sub(1));
+        }
+        let &kept = data.ends.last().ok_or(DataError::NoSteps)?;
+        data.states.truncate((kept + data.ends.len()) * size);
+        data.parameters.truncate(kept * k);
+        data.origin.note_losses(stepless);
+        Ok(data)
+    }
+
+    /// The number of positions, N.
+    pub fn planes(&self) -> usize {
+        self.planes
+    }
+
+    /// The number of the family's parameters, K.
+    pub fn parameter_count(&self) -> usize {
+        self.parameter_count
+    }
+
+    /// The number of pairs, or of steps in all trajectories together. It is never 0.
+    #[expect(clippy::len_without_is_empty, reason = "data are never empty")]
+    pub fn len(&self) -> usize {
+        self.ends.last().copied().unwrap_or_else(|| self.states.len() / (2 * self.planes))
+    }
+
+    /// The state that pair `i` starts from.
+    #[inline]
+    pub fn input(&self, i: usize) -> &[T] {
+        self.state(i + self.trajectory_of(i))
+    }
+
+    /// Its image.
+    #[inline]
+    pub fn target(&self, i: usize) -> &[T] {
+        if self.ends.is_empty() {
+            &self.targets[2 * self.planes * i..][..2 * self.planes]
+        } else {
+            self.state(i + self.trajectory_of(i) + 1)
+        }
+    }
+
+    /// The family's parameters at pair `i`.
+    #[inline]
+    pub fn parameters(&self, i: usize) -> &[T] {
+        &self.parameters[self.parameter_count * i..][..self.parameter_count]
+    }
+
+    /// The pairs of each trajectory. Data that came as pairs have none.
+    pub fn trajectories(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+        (0..self.ends.len()).map(|index| self.steps_of(index))
+    }
+
+    /// The components' names, and an account of how the data was read.
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// The line of the file, or the row of the array, that pair `i`'s target was read from. It counts from 1.
+    pub fn row(&self, i: usize) -> Option<usize> {
+        self.lines.get(i)
+    }
+
+    /// The same data in double precision, which for `f64` takes no copy.
+    pub fn to_f64(&self) -> Cow<'_, Dataset<f64>> {
+        if let Some(same) = (self as &dyn Any).downcast_ref() {
+            return Cow::Borrowed(same);
+        }
+        let widen = |numbers: &[T]| numbers.iter().map(|x| x.to_f64()).collect();
+        Cow::Owned(Dataset {
+            states: widen(&self.states),
+            targets: widen(&self.targets),
+            parameters: widen(&self.parameters),
+            ends: self.ends.clone(),
+            lines: self.lines.clone(),
+            ..Dataset::empty(self.planes, self.parameter_count, self.origin.clone())
+        })
+    }
+
+    pub(super) fn empty(planes: usize, parameter_count: usize, origin: Origin) -> Self {
+        let (states, targets, parameters, ends, lines) = Default::default();
+        Self { planes, parameter_count, states, targets, parameters, ends, lines, origin }
+    }
+
+    #[inline]
+    pub(super) fn state(&self, index: usize) -> &[T] {
+        &self.states[2 * self.planes * index..][..2 * self.planes]
+    }
+
+    /// Each earlier trajectory has one state more than it has steps, so this is also how far pair `i`'s input
+    /// lies past state `i`.
+    #[inline]
+    pub(super) fn trajectory_of(&self, i: usize) -> usize {
+        self.ends.partition_point(|&end| end <= i)
+    }
+
+    pub(super) fn steps_of(&self, trajectory: usize) -> Range<usize> {
+        trajectory.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[trajectory]
+    }
+
+    /// Refuses the first pair that has a number which is not finite.
+    pub(super) fn finite(self) -> Result<Self, DataError> {
+        for sample in 0..self.len() {
+            let parts = [
+                ("input", self.input(sample)),
+                ("target", self.target(sample)),
+                ("parameter", self.parameters(sample)),
+            ];
+            if let Some(&(what, _)) = parts.iter().find(|(_, numbers)| !all_finite(numbers)) {
+                return Err(TrainError::NotFinite { sample, what }.into());
+            }
+        }
+        Ok(self)
+    }
+}
+
+pub(super) fn all_finite<T: Real>(numbers: &[T]) -> bool {
+    numbers.iter().all(|x| x.is_finite())
+}
+
+fn count_states<T>(planes: usize, numbers: &[T]) -> Result<usize, DataError> {
+    let (size, count) = (planes.saturating_mul(2), numbers.len());
+    if planes == 0 || !count.is_multiple_of(size) {
+        return Err(DataError::Size(format!("{count} numbers are not whole states with N = {planes}")));
+    }
+    Ok(count / size)
+}
+
+fn count_parameters<T>(steps: usize, numbers: &[T]) -> Result<usize, DataError> {
+    let count = numbers.len();
+    if !count.is_multiple_of(steps) {
+        return Err(DataError::Size(format!("{count} parameters are not as many for each of {steps} steps")));
+    }
+    Ok(count / steps)
+}
