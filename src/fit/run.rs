@@ -28,7 +28,7 @@ use crate::verdict::{self, Shape};
 
 /// What the fit needs to know of a network's type.
 pub struct Description {
-    pub layout: Layout,
+    pub layout: Layout<'static>,
     pub epsilon: f64,
     /// The blocks in order, with their factors at these parameters of the family.
     pub blocks: fn(&[f64]) -> Vec<Use>,

@@ -45,7 +45,7 @@ struct Setting {
 }
 
 /// The tensors of each copy of each field, by its first weight.
-pub fn fields(layout: &Layout) -> BTreeMap<usize, Vec<Placed>> {
+pub fn fields<'a>(layout: &Layout<'a>) -> BTreeMap<usize, Vec<Placed<'a>>> {
     let tensors: Vec<Placed> = layout.tensors().collect();
     let copies = tensors.chunk_by(|a, b| std::ptr::eq(a.field, b.field) && a.copy == b.copy);
     copies.map(|field| (field[0].offset, field.to_vec())).collect()

@@ -38,7 +38,7 @@ const _: () = {
     where
         [(); N]: NumberOfPlanes,
     {
-        const LAYOUT: rt::Layout = rt::Layout {
+        const LAYOUT: rt::Layout<'static> = rt::Layout {
             formula: "(h) = A^-1 ∘ (qSh(h / 2 * Kin) ∘ pSh(-h * V) ∘ qSh(h / 2 * Kin))^4 ∘ A where A = [Ridge(R); 6], R: poly(4), Kin: each(|p| p * p / 2), V: formula(|[x, y]| -mu / sqrt(x * x + y * y); mu)",
             constants: &[],
             parameters: &["h"],

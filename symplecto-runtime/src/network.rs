@@ -14,7 +14,7 @@ pub trait Network<T: Real, const N: usize, const K: usize = 0>:
     Flat<T> + Walk<T, N, K> + Clone + Send + Sync
 {
     /// Its formula, and the names and shapes of its tensors.
-    const LAYOUT: Layout;
+    const LAYOUT: Layout<'static>;
 
     /// Whether the user's crate, where the kernels are compiled, is probably unoptimised. Then every inlined
     /// operation keeps a stack slot of its own, and the widest kernels would take megabytes.

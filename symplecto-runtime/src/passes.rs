@@ -1,7 +1,8 @@
 //! The passes that compute: the map and its inverse, tangents, and the pullback.
 
 use crate::blocks::{Block, Input, Phase, Step};
-use crate::engine::{Engine, Room, Sink};
+use crate::engine::{Engine, Sink};
+use crate::layout::Room;
 use crate::potentials::Back;
 use crate::walk::Pass;
 
@@ -93,7 +94,7 @@ pub struct Tape<'a, E: Engine> {
 
 /// The units that a block on `n` planes takes on a tape.
 pub const fn entry<E: Engine>(n: usize, memo: Room) -> usize {
-    (2 * n).div_ceil(E::SPAN) + memo.units::<E>()
+    (2 * n).div_ceil(E::SPAN) + memo.units(E::SPAN)
 }
 
 /// Applies each block to `z`, and fills the tape.

@@ -1,7 +1,8 @@
 //! The pass that lists a network's blocks, for trainers to plan with.
 
 use crate::blocks::{Block, Kind};
-use crate::engine::{Room, offset};
+use crate::engine::offset;
+use crate::layout::Room;
 use crate::maths::{Real, Scalar};
 use crate::walk::Pass;
 

@@ -226,7 +226,8 @@ fn derivatives_match_differences(t: &mut Trial) {
     let (inputs, targets) = (&t.points[..3], &t.points[3..6]);
     let (by_pullback, by_loss) = (t.net.pullback(z, w).1, t.net.loss_gradient(inputs, targets).1);
     // Every weight of a small tensor, and a spread of those of a large one.
-    for i in t.net.layout().tensors().flat_map(|tensor| tensor.range().step_by(tensor.count() / 20 + 1)) {
+    let spread = t.net.layout().tensors().flat_map(|tensor| tensor.range().step_by(tensor.count() / 20 + 1));
+    for i in Vec::from_iter(spread) {
         let [up, down] = [H, -H].map(|h| {
             t.net.set_weights(&shifted(&t.weights, i, h));
             [dot(&t.net.map(z, false), w), t.net.loss(inputs, targets)]

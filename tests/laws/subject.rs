@@ -13,7 +13,7 @@ pub type Point = Vec<f64>;
 pub trait Subject {
     fn planes(&self) -> usize;
     fn epsilon(&self) -> f64;
-    fn layout(&self) -> Layout;
+    fn layout(&self) -> Layout<'_>;
     fn set_weights(&mut self, weights: &[f64]);
     /// The image, or with `undo` the preimage.
     fn map(&self, z: &[f64], undo: bool) -> Point;
@@ -70,7 +70,7 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Subject for
     fn epsilon(&self) -> f64 {
         T::EPSILON
     }
-    fn layout(&self) -> Layout {
+    fn layout(&self) -> Layout<'_> {
         Net::LAYOUT
     }
     fn set_weights(&mut self, weights: &[f64]) {

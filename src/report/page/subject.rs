@@ -106,7 +106,7 @@ pub(super) struct Invariant<'a> {
 
 pub(super) struct Subject<'a> {
     pub(super) map: Box<dyn Map + 'a>,
-    pub(super) layout: Layout,
+    pub(super) layout: Layout<'static>,
     pub(super) weights: usize,
     /// The values of formulas' constants and `Damp`'s rates, for want of a fit's own [`Constant`]s.
     constants: Vec<String>,
@@ -129,7 +129,7 @@ pub(super) struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub(super) fn new(
         map: Box<dyn Map + 'a>,
-        layout: Layout,
+        layout: Layout<'static>,
         weight: &dyn Fn(usize) -> f64,
         weights: usize,
         training: &'a dyn Data,

@@ -121,7 +121,7 @@ impl<'a> Emitter<'a> {
                 #planes
                 unsafe impl<#t: #rt::Real, const #n: usize> #rt::Flat<#t> for #net<#t, #n> {}
                 impl<#t: #rt::Real, const #n: usize> #rt::Network<#t, #n, #k> for #net<#t, #n> #bound {
-                    const LAYOUT: #rt::Layout = #layout;
+                    const LAYOUT: #rt::Layout<'static> = #layout;
                     const DEBUG: bool = ::core::cfg!(debug_assertions);
                 }
                 #walks

@@ -12,7 +12,7 @@ use crate::potentials::Back;
 pub struct Rate<T>(pub T);
 
 impl<T> Weights for Rate<T> {
-    const GROUP: &'static Group = &Group::of(&[Tensor { name: "", shape: &[], role: Role::Rate }]);
+    const GROUP: &'static Group<'static> = &Group::of(&[Tensor { name: "", shape: &[], role: Role::Rate }]);
 }
 
 /// Friction.

@@ -19,7 +19,8 @@ pub use rotation::{Ellipses, Rotation};
 pub use shear::{PShear, QShear};
 pub use stretch::Stretch;
 
-use crate::engine::{Engine, Room};
+use crate::engine::Engine;
+use crate::layout::Room;
 use crate::maths::Real;
 use crate::potentials::{At, Back};
 

@@ -1,7 +1,8 @@
 //! `Ridge(R)`: s = c R′(y), with y = a·q + b·p; Q = q + s b; P = p − s a.
 
 use super::{Block, Input, Kind, Phase, Step, keep, kept};
-use crate::engine::{Engine, Room};
+use crate::engine::Engine;
+use crate::layout::Room;
 use crate::layout::{Group, Role, Tensor, Weights, has_bit};
 use crate::maths::{Lane, Real};
 use crate::potentials::{Back, Potential};
@@ -15,7 +16,7 @@ pub struct Direction<T, const N: usize, const ANGLES: u128 = 0> {
 }
 
 impl<T, const N: usize, const ANGLES: u128> Weights for Direction<T, N, ANGLES> {
-    const GROUP: &'static Group =
+    const GROUP: &'static Group<'static> =
         &Group::of(&[Tensor { name: "direction", shape: &[2, N], role: Role::Direction }]);
     const ANGLES: u128 = ANGLES;
 }

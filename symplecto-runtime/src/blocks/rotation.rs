@@ -4,7 +4,8 @@
 //! U = u cos φ + v sin φ and V = v cos φ − u sin φ.
 
 use super::{Block, Input, Kind, Phase, Step, keep, kept};
-use crate::engine::{Engine, Room, outline};
+use crate::engine::{Engine, outline};
+use crate::layout::Room;
 use crate::layout::{Group, Role, Tensor, Weights};
 use crate::maths::{Lane, Real, Scalar};
 use crate::potentials::{Back, Potential};
@@ -19,7 +20,7 @@ pub struct Ellipses<T, const N: usize> {
 }
 
 impl<T, const N: usize> Weights for Ellipses<T, N> {
-    const GROUP: &'static Group = &Group::of(&[
+    const GROUP: &'static Group<'static> = &Group::of(&[
         Tensor { name: "centre", shape: &[2, N], role: Role::Centre },
         Tensor { name: "log_aspect", shape: &[N], role: Role::LogAspect },
     ]);

@@ -1,7 +1,8 @@
 //! `qSh(F)`: q ← q + c ∇F(p), and `pSh(G)`: p ← p + c ∇G(q).
 
 use super::{Block, Input, Kind, Phase, Step};
-use crate::engine::{Engine, Room};
+use crate::engine::Engine;
+use crate::layout::Room;
 use crate::maths::Real;
 use crate::potentials::{Back, Potential};
 

@@ -1,7 +1,8 @@
 //! `St(Φ)`: s = c ∇Φ(x), with x = q ⊙ p; Q = q ⊙ eˢ; P = p ⊙ e⁻ˢ.
 
 use super::{Block, Input, Kind, Phase, Step, keep, kept};
-use crate::engine::{Engine, Room, outline};
+use crate::engine::{Engine, outline};
+use crate::layout::Room;
 use crate::maths::{Lane, Real};
 use crate::potentials::{Back, Potential};
 

@@ -18,7 +18,7 @@ const COLUMNS: usize = 2;
 const LARGE: usize = 1024;
 
 /// The layout if it may have a large matrix. Most have none, and need not be searched for each chunk.
-pub const fn if_large(layout: &Layout) -> Option<&Layout> {
+pub const fn if_large<'a>(layout: &'a Layout<'a>) -> Option<&'a Layout<'a>> {
     if layout.largest_matrix() >= LARGE { Some(layout) } else { None }
 }
 

@@ -7,14 +7,13 @@ mod cells;
 mod dispatch;
 mod neurons;
 mod samples;
-mod scratch;
+mod stack;
 
 pub use cells::{Sink, clear, if_large, offset, spare_cells, total};
 pub use dispatch::{InstructionSet, Target, Task, dispatch, vectorised};
 pub use neurons::Neurons;
 pub use samples::Samples;
-pub use scratch::Room;
-pub(crate) use scratch::{Kernel, on_stack};
+pub(crate) use stack::{Kernel, on_stack};
 
 use crate::flat;
 use crate::maths::{Lane, Real, Vector, WIDEST};

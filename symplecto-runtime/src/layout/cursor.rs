@@ -6,24 +6,24 @@ use super::{Field, Group, Name, Role, product};
 
 /// A tensor at its place among a network's weights.
 #[derive(Clone, Copy, Debug)]
-pub struct Placed {
+pub struct Placed<'a> {
     /// The field that it is part of.
-    pub field: &'static Field,
+    pub field: &'a Field<'a>,
     /// Which copy of the field, counted through all its arrays.
     pub copy: usize,
     /// The layer, in an `mlp`.
     pub layer: Option<usize>,
     /// The last piece of its name.
-    pub leaf: &'static str,
+    pub leaf: &'a str,
     /// Its shape in a file.
-    pub shape: &'static [usize],
+    pub shape: &'a [usize],
     /// What it does.
     pub role: Role,
     /// The index of its first weight in `params()`.
     pub offset: usize,
 }
 
-impl Placed {
+impl<'a> Placed<'a> {
     /// How many weights it has.
     pub const fn count(&self) -> usize {
         product(self.shape)
@@ -71,23 +71,23 @@ impl Placed {
 
 /// An iterator over tensors. Constant code calls [`Tensors::advance`].
 #[derive(Clone, Debug)]
-pub struct Tensors {
-    fields: &'static [Field],
+pub struct Tensors<'a> {
+    fields: &'a [Field<'a>],
     copy: usize,
     /// `None` before a copy's first group.
-    group: Option<&'static Group>,
+    group: Option<&'a Group<'a>>,
     layer: usize,
     tensor: usize,
     offset: usize,
 }
 
-impl Tensors {
-    pub(super) const fn of(fields: &'static [Field]) -> Self {
+impl<'a> Tensors<'a> {
+    pub(super) const fn of(fields: &'a [Field<'a>]) -> Self {
         Self { fields, copy: 0, group: None, layer: 0, tensor: 0, offset: 0 }
     }
 
     /// The next tensor.
-    pub const fn advance(&mut self) -> Option<Placed> {
+    pub const fn advance(&mut self) -> Option<Placed<'a>> {
         while let [field, later @ ..] = self.fields {
             if self.copy == product(field.copies) {
                 (self.fields, self.copy) = (later, 0);
@@ -121,9 +121,9 @@ impl Tensors {
     }
 }
 
-impl Iterator for Tensors {
-    type Item = Placed;
-    fn next(&mut self) -> Option<Placed> {
+impl<'a> Iterator for Tensors<'a> {
+    type Item = Placed<'a>;
+    fn next(&mut self) -> Option<Placed<'a>> {
         self.advance()
     }
 }

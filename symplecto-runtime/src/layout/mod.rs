@@ -1,31 +1,34 @@
-//! What a network's weights are, as constant data. Files, initial weights and `fit` work from it.
+//! What a network's weights are, as plain data. Files, initial weights and `fit` work from it.
 
 mod cursor;
 mod name;
+mod room;
 
 pub use cursor::{Placed, Tensors};
 pub use name::Name;
+#[doc(hidden)]
+pub use room::Room;
 
-use crate::engine::Room;
+use core::ops::Range;
 
 /// A network's description.
 #[derive(Clone, Copy, Debug)]
-pub struct Layout {
+pub struct Layout<'a> {
     /// The whole definition on one line, the same for both spellings. `{}` stands for a Rust constant.
-    pub formula: &'static str,
+    pub formula: &'a str,
     /// The value of each `{}` in the formula.
-    pub constants: &'static [f64],
+    pub constants: &'a [f64],
     /// The names of the family's parameters.
-    pub parameters: &'static [&'static str],
+    pub parameters: &'a [&'a str],
     /// Bit i is set if position i, counted from 0, is an angle.
     pub angles: u128,
     /// The struct's fields, in order.
-    pub fields: &'static [Field],
+    pub fields: &'a [Field<'a>],
 }
 
-impl Layout {
+impl<'a> Layout<'a> {
     /// Every tensor that has weights, in the order of `params()`.
-    pub const fn tensors(&self) -> Tensors {
+    pub const fn tensors(&self) -> Tensors<'a> {
         Tensors::of(self.fields)
     }
 
@@ -36,6 +39,23 @@ impl Layout {
             i += 1;
         }
         total
+    }
+
+    /// Calls `frozen` with the place in `params()` of each tensor that one of `names` [names](Placed::is_named).
+    ///
+    /// # Errors
+    /// The first name that stands for no tensor.
+    pub fn freeze<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n str>,
+        mut frozen: impl FnMut(Range<usize>),
+    ) -> Result<(), Name<32>> {
+        for name in names {
+            let mut tensors = self.tensors().filter(|tensor| tensor.is_named(name)).peekable();
+            tensors.peek().ok_or_else(|| Name::of(name))?;
+            tensors.for_each(|tensor| frozen(tensor.range()));
+        }
+        Ok(())
     }
 
     /// The positions that are angles, counted from 0.
@@ -87,27 +107,27 @@ pub(crate) const fn has_bit(mask: u128, i: usize) -> bool {
 
 /// One field of a network: a term of a potential, or a block's own weights.
 #[derive(Clone, Copy, Debug)]
-pub struct Field {
+pub struct Field<'a> {
     /// The name in the formula, in ASCII.
-    pub name: &'static str,
+    pub name: &'a str,
     /// Tells apart two terms of one kind in a sum. Usually empty.
-    pub term: &'static str,
+    pub term: &'a str,
     /// The lengths of the arrays that copy it, the outermost first.
-    pub copies: &'static [usize],
+    pub copies: &'a [usize],
     /// The named parts that use it.
-    pub parts: &'static [&'static str],
+    pub parts: &'a [&'a str],
     /// Which of its inputs are angles.
     pub angles: u128,
     /// Which of the family's parameters it is given. A dense layer's inputs are x, with the cosine in
     /// place of an angle, then each angle's sine, then these.
     pub given: u32,
-    group: &'static Group,
+    group: &'a Group<'a>,
     room: Room,
 }
 
-impl Field {
+impl<'a> Field<'a> {
     #[doc(hidden)]
-    pub const fn of<W: Weights>(name: &'static str) -> Self {
+    pub const fn of<W: Weights>(name: &'a str) -> Self {
         Self {
             name,
             term: "",
@@ -121,22 +141,22 @@ impl Field {
     }
 
     #[doc(hidden)]
-    pub const fn constants(name: &'static str, group: &'static Group) -> Self {
+    pub const fn constants(name: &'a str, group: &'a Group<'a>) -> Self {
         Self { name, term: "", copies: &[], parts: &[], angles: 0, given: 0, group, room: Room::NONE }
     }
 
     #[doc(hidden)]
-    pub const fn term(self, term: &'static str) -> Self {
+    pub const fn term(self, term: &'a str) -> Self {
         Self { term, ..self }
     }
 
     #[doc(hidden)]
-    pub const fn copies(self, copies: &'static [usize]) -> Self {
+    pub const fn copies(self, copies: &'a [usize]) -> Self {
         Self { copies, ..self }
     }
 
     #[doc(hidden)]
-    pub const fn parts(self, parts: &'static [&'static str]) -> Self {
+    pub const fn parts(self, parts: &'a [&'a str]) -> Self {
         Self { parts, ..self }
     }
 }
@@ -145,7 +165,7 @@ impl Field {
 #[doc(hidden)]
 pub trait Weights {
     /// Its tensors, in the order of memory.
-    const GROUP: &'static Group;
+    const GROUP: &'static Group<'static>;
     /// What it keeps between its gradient and its pullback.
     const ROOM: Room = Room::NONE;
     /// See [`Field::angles`].
@@ -157,14 +177,14 @@ pub trait Weights {
 /// Some tensors, and a link to more. Constants of generic types can be linked, but not concatenated.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-pub struct Group {
-    pub(crate) tensors: &'static [Tensor],
+pub struct Group<'a> {
+    pub(crate) tensors: &'a [Tensor<'a>],
     pub(crate) is_layer: bool,
-    pub(crate) next: Option<&'static Group>,
+    pub(crate) next: Option<&'a Group<'a>>,
 }
 
-impl Group {
-    pub const fn of(tensors: &'static [Tensor]) -> Self {
+impl<'a> Group<'a> {
+    pub const fn of(tensors: &'a [Tensor<'a>]) -> Self {
         Self { tensors, is_layer: false, next: None }
     }
 
@@ -181,14 +201,14 @@ impl Group {
 /// A tensor within a field.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-pub struct Tensor {
-    pub(crate) name: &'static str,
-    pub(crate) shape: &'static [usize],
+pub struct Tensor<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) shape: &'a [usize],
     pub(crate) role: Role,
 }
 
-impl Tensor {
-    pub const fn constant(name: &'static str, initial: f64) -> Self {
+impl<'a> Tensor<'a> {
+    pub const fn constant(name: &'a str, initial: f64) -> Self {
         Self { name, shape: &[], role: Role::Constant(initial) }
     }
 }

@@ -25,7 +25,7 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bo
         if self.states.len() - self.done <= leave {
             return;
         }
-        on_stack!(e, B::ROOM.units::<E>(), |memo| {
+        on_stack!(e, B::ROOM.units(E::SPAN), |memo| {
             let (mut z, mut context) = (Phase::filled(e.zero()), context(e, &self.parameters[0]));
             while self.states.len() - self.done > leave {
                 let pick = Pick::range(self.done, E::Number::WIDTH.min(self.states.len() - self.done));

@@ -19,8 +19,8 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Place<'_, T, N
     /// Carries `tangents` to the image of the point, and returns that image.
     #[inline(never)]
     fn carry<E: Engine<Real = T>>(&self, e: E, tangents: &mut [Phase<E::Number, N>]) -> State<T, N> {
-        on_stack!(e, 2 * B::ROOM.units::<E>(), |scratch| {
-            let (memo, work) = scratch.split_at_mut(const { B::ROOM.units::<E>() });
+        on_stack!(e, 2 * B::ROOM.units(E::SPAN), |scratch| {
+            let (memo, work) = scratch.split_at_mut(const { B::ROOM.units(E::SPAN) });
             let (z, before) = (&mut Phase::splat(e.zero(), self.z), &mut Phase::filled(e.zero()));
             let context = &context(e, self.parameters);
             self.blocks.first_to_last(&mut Carry { context, z, before, tangents, memo, work });
@@ -133,8 +133,8 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Task<T> for Pu
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
         let (e, Self { place, w, weights, mut gradient }) = (vector.point(), self);
-        on_stack!(e, 2 * B::ROOM.units::<W::Point>(), |scratch| {
-            let (units, work) = scratch.split_at_mut(const { B::ROOM.units::<W::Point>() });
+        on_stack!(e, 2 * B::ROOM.units(W::Point::SPAN), |scratch| {
+            let (units, work) = scratch.split_at_mut(const { B::ROOM.units(W::Point::SPAN) });
             let (context, z) = (&context(e, place.parameters), &mut Phase::from(&*place.z));
             place.blocks.apply::<_, false>(context, z, units);
             let sink = &mut Sink::new(weights, flat::take(e.zero(), &mut gradient, weights.len()));

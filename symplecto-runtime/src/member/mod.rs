@@ -5,7 +5,8 @@ mod derivatives;
 mod point;
 
 use crate::blocks::Phase;
-use crate::engine::{Engine, Room, Task, dispatch};
+use crate::engine::{Engine, Task, dispatch};
+use crate::layout::Room;
 use crate::maths::{Lane, Real, Scalar};
 use crate::passes::{Apply, Context};
 use crate::walk::Walk;
@@ -122,7 +123,7 @@ fn context<E: Engine, const K: usize>(e: E, values: &[E::Real; K]) -> Context<E,
 /// Whether states of `n` planes and `room` fit on the stack with this many samples in lanes. If not, a
 /// kernel falls back to fewer, so that its stack stays under about 1 MB in every build.
 pub(crate) const fn fits<L: Lane>(n: usize, room: Room, debug: bool) -> bool {
-    let bytes = room.plus(Room::arrays(12, n)).units::<crate::engine::Samples<L>>() * size_of::<L>();
+    let bytes = room.plus(Room::arrays(12, n)).units(1) * size_of::<L>();
     if debug { L::WIDTH == L::Vector::WIDTH && bytes <= 256 << 10 } else { bytes <= 512 << 10 }
 }
 

@@ -32,7 +32,7 @@ impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bo
 {
     #[inline(always)]
     fn with<E: Engine<Real = T, Number = Scalar<T>>>(self, e: E) {
-        on_stack!(e, B::ROOM.units::<E>(), |memo| {
+        on_stack!(e, B::ROOM.units(E::SPAN), |memo| {
             let mut z = *self.z;
             self.blocks.apply::<E, UNDO>(&context(e, self.parameters), &mut z, memo);
             *self.z = z;

@@ -9,8 +9,9 @@
 //! x̄ = Wᵀā,  W̄ = δ ẋᵀ + ā xᵀ,  b̄ = ā.
 
 use super::Back;
-use crate::engine::{Engine, Matrix, Room};
+use crate::engine::{Engine, Matrix};
 use crate::flat;
+use crate::layout::Room;
 use crate::layout::{Group, Role, Tensor};
 use crate::maths::{Activation, Lane, Pair, Real};
 
@@ -33,7 +34,7 @@ pub struct Output<T, const I: usize> {
 /// What follows a layer of `I` neurons.
 pub trait Tail<T: Real, const I: usize> {
     /// Its tensors.
-    const GROUP: &'static Group;
+    const GROUP: &'static Group<'static>;
     /// One array for each of its layers.
     const ROOM: Room;
 
@@ -69,7 +70,7 @@ pub trait Tail<T: Real, const I: usize> {
 }
 
 impl<T: Real, const I: usize> Tail<T, I> for Output<T, I> {
-    const GROUP: &'static Group = &Group {
+    const GROUP: &'static Group<'static> = &Group {
         tensors: &[Tensor { name: "weight", shape: &[1, I], role: Role::Output }],
         is_layer: true,
         next: None,
@@ -105,8 +106,8 @@ pub(super) const fn arrays<A: Activation>() -> usize {
 }
 
 impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> Layer<T, I, X, O, Next> {
-    const BIAS: Tensor = Tensor { name: "bias", shape: &[O], role: Role::Bias };
-    pub(super) const AS_FIRST: &'static Group = &Group {
+    const BIAS: Tensor<'static> = Tensor { name: "bias", shape: &[O], role: Role::Bias };
+    pub(super) const AS_FIRST: &'static Group<'static> = &Group {
         tensors: &[Tensor { name: "weight", shape: &[O, I + X], role: Role::Input }, Self::BIAS],
         is_layer: true,
         next: Some(Next::GROUP),
@@ -116,7 +117,7 @@ impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> 
 impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> Tail<T, I>
     for Layer<T, I, X, O, Next>
 {
-    const GROUP: &'static Group = &Group {
+    const GROUP: &'static Group<'static> = &Group {
         tensors: &[Tensor { name: "weight", shape: &[O, I + X], role: Role::Hidden }, Self::BIAS],
         ..*Self::AS_FIRST
     };

@@ -7,7 +7,8 @@ use core::marker::PhantomData;
 
 use super::layer::{Layer, Tail, arrays, first_weights};
 use super::{At, Back, Potential};
-use crate::engine::{Engine, Room, outline};
+use crate::engine::{Engine, outline};
+use crate::layout::Room;
 use crate::layout::{Group, Weights, has_bit};
 use crate::maths::{Activation, Lane, Real};
 
@@ -28,7 +29,7 @@ where
     Next: Tail<T, O>,
     A: Activation,
 {
-    const GROUP: &'static Group = Layer::<T, N, X, O, Next>::AS_FIRST;
+    const GROUP: &'static Group<'static> = Layer::<T, N, X, O, Next>::AS_FIRST;
     const ROOM: Room =
         Layer::<T, N, X, O, Next>::ROOM.times(arrays::<A>()).plus(Room::arrays(Self::OWN, N + X));
     const ANGLES: u128 = ANGLES;

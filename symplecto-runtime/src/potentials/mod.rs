@@ -16,7 +16,8 @@ pub use poly::Poly;
 pub use quad::Quad;
 pub use sum::Sum;
 
-use crate::engine::{Engine, Room, Sink};
+use crate::engine::{Engine, Sink};
+use crate::layout::Room;
 use crate::maths::Real;
 
 /// Where a potential is evaluated: its input, and the family's parameters.

@@ -30,7 +30,7 @@ impl<P: Potential<T, N>, T: Real, const N: usize, const K: usize> NamedPotential
             x: &x.data.0[0].map(Scalar),
             parameters: &parameters.map(Scalar),
         };
-        on_stack!(at.e, P::ROOM.units::<Plain<T>>(), |memo| f(at, memo))
+        on_stack!(at.e, P::ROOM.units(1), |memo| f(at, memo))
     }
 
     /// V(x), for these values of the family's parameters.

@@ -25,7 +25,7 @@ pub struct Poly<
 impl<T, const N: usize, const D: usize, const G: usize, const ANGLES: u128, const GIVEN: u32> Weights
     for Poly<T, N, D, G, ANGLES, GIVEN>
 {
-    const GROUP: &'static Group = &Group::of(&[
+    const GROUP: &'static Group<'static> = &Group::of(&[
         Tensor { name: "combination", shape: &[N], role: Role::Combination },
         Tensor { name: "offset", shape: &[], role: Role::Offset },
         Tensor { name: "coefficients", shape: &[D], role: Role::Coefficients },

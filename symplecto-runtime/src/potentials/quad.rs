@@ -18,7 +18,7 @@ pub struct Quad<T, const N: usize, const G: usize = 0, const ANGLES: u128 = 0, c
 impl<T, const N: usize, const G: usize, const ANGLES: u128, const GIVEN: u32> Weights
     for Quad<T, N, G, ANGLES, GIVEN>
 {
-    const GROUP: &'static Group = &Group::of(&[
+    const GROUP: &'static Group<'static> = &Group::of(&[
         Tensor { name: "quadratic", shape: &[N, N], role: Role::Quadratic },
         Tensor { name: "linear", shape: &[N], role: Role::Linear },
         Tensor { name: "given_quadratic", shape: &[G, N, N], role: Role::GivenQuadratic },

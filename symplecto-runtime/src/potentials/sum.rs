@@ -1,7 +1,8 @@
 //! `A + B`: a sum of potentials.
 
 use super::{At, Back, Potential};
-use crate::engine::{Engine, Room};
+use crate::engine::Engine;
+use crate::layout::Room;
 use crate::maths::Real;
 
 /// Two terms. Longer sums nest.
@@ -24,7 +25,7 @@ impl<T: Real, const N: usize, A: Potential<T, N>, B: Potential<T, N>> Potential<
         memo: &mut [E::Unit],
     ) {
         self.0.gradient(at, factor, out, memo);
-        self.1.gradient(at, factor, out, &mut memo[const { A::ROOM.units::<E>() }..]);
+        self.1.gradient(at, factor, out, &mut memo[const { A::ROOM.units(E::SPAN) }..]);
     }
 
     #[inline(always)]
@@ -36,7 +37,7 @@ impl<T: Real, const N: usize, A: Potential<T, N>, B: Potential<T, N>> Potential<
         mut back: Back<E>,
     ) {
         self.0.pullback(at, u, out, back.after(0));
-        self.1.pullback(at, u, out, back.after(const { A::ROOM.units::<E>() }));
+        self.1.pullback(at, u, out, back.after(const { A::ROOM.units(E::SPAN) }));
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 
 use super::adamax::all_finite;
 use super::{Adamax, Moments, Samples, TrainError, gradient_scratch, squared_error_gradient};
-use crate::layout::{Layout, Name};
+use crate::layout::Layout;
 use crate::{Network, Real};
 
 /// What a callback learns after each epoch.
@@ -27,7 +27,7 @@ pub struct Epoch {
 #[doc(hidden)]
 pub struct Objective<'a, T> {
     /// The layout of the weights.
-    pub layout: &'a Layout,
+    pub layout: &'a Layout<'a>,
     /// The number of samples.
     pub samples: usize,
     /// Takes weights and the indices of a minibatch, if any. Sets the gradient, and returns the loss.
@@ -87,7 +87,9 @@ impl Adamax<'_> {
         let (gradient, scratch) = scratch.split_at_mut(count);
         let (last_finite, mask) = scratch[..2 * count].split_at_mut(count);
         let mut moments = Moments::new(memory);
-        self.mask(layout, mask)?;
+        mask.fill(T::one());
+        let frozen = self.frozen.iter().copied();
+        layout.freeze(frozen, |range| mask[range].fill(T::zero())).map_err(TrainError::UnknownName)?;
         last_finite.copy_from_slice(weights);
 
         let (size, seed) = self.minibatch.unwrap_or((samples, 0));
@@ -126,18 +128,5 @@ impl Adamax<'_> {
             }
         }
         accept(weights, None, gradient).ok_or_else(|| self.diverged(done, &moments))
-    }
-
-    /// 0 for a frozen weight, and 1 for the others.
-    fn mask<T: Real>(&self, layout: &Layout, mask: &mut [T]) -> Result<(), TrainError> {
-        mask.fill(T::one());
-        for name in self.frozen {
-            let mut tensors = layout.tensors().filter(|tensor| tensor.is_named(name)).peekable();
-            if tensors.peek().is_none() {
-                return Err(TrainError::UnknownName(Name::of(name)));
-            }
-            tensors.for_each(|tensor| mask[tensor.range()].fill(T::zero()));
-        }
-        Ok(())
     }
 }

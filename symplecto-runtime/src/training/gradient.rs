@@ -3,8 +3,9 @@
 use super::Samples;
 use super::workspace::{Lengths, Workspace};
 use crate::blocks::Phase;
-use crate::engine::{self, Engine, Room, Target, Task, dispatch, outline};
+use crate::engine::{self, Engine, Target, Task, dispatch, outline};
 use crate::lanes::Pick;
+use crate::layout::Room;
 use crate::maths::{Lane, Real, Scalar, Vector};
 use crate::member::fits;
 use crate::{Network, State};

@@ -2,8 +2,9 @@
 
 use super::workspace::{Lengths, Workspace};
 use crate::blocks::Phase;
-use crate::engine::{Engine, Room, Samples, Target, Task, dispatch, outline};
+use crate::engine::{Engine, Samples, Target, Task, dispatch, outline};
 use crate::lanes::Pick;
+use crate::layout::Room;
 use crate::maths::{Lane, Real};
 use crate::member::fits;
 use crate::{Network, State, flat};

@@ -27,7 +27,7 @@ impl Lengths {
         let tape = (tape <= LONGEST_TAPE / size_of::<E::Unit>()).then_some(tape);
         Self {
             tape,
-            room: const { Net::LAYOUT.room(N).units::<E>() },
+            room: const { Net::LAYOUT.room(N).units(E::SPAN) },
             cells: Net::WEIGHTS + spare_cells::<E>(),
         }
     }

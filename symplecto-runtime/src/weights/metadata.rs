@@ -15,17 +15,17 @@ const CONTEXT: usize = 150;
 
 /// A layout's formula as a series of pieces: some text, then the value of a constant.
 #[derive(Clone, Copy)]
-struct Pieces {
-    rest: Option<&'static str>,
-    constants: &'static [f64],
+struct Pieces<'a> {
+    rest: Option<&'a str>,
+    constants: &'a [f64],
 }
 
-impl Pieces {
-    const fn of(layout: &Layout) -> Self {
+impl<'a> Pieces<'a> {
+    const fn of(layout: &Layout<'a>) -> Self {
         Self { rest: Some(layout.formula), constants: layout.constants }
     }
 
-    const fn advance(&mut self) -> Option<(&'static str, Text<40>)> {
+    const fn advance(&mut self) -> Option<(&'a str, Text<40>)> {
         let Some(rest) = self.rest else { return None };
         let [value, later @ ..] = self.constants else {
             self.rest = None;
