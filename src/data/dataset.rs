@@ -4,6 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::breaks::unbroken;
 use super::lines::LineNumbers;
 use super::{DataError, Origin};
 use crate::{Real, TrainError};
@@ -59,8 +60,8 @@ impl<T: Real> Dataset<T> {
     /// Takes trajectories without a copy. They follow each other in `states`, and have `lengths` states each.
     /// `parameters` has K numbers for each step, and a trajectory has one step fewer than it has states.
     ///
-    /// NaN up to the end of a trajectory marks a lost particle: the trajectory ends there, and [`Origin::lost`]
-    /// counts it.
+    /// A trajectory ends where it turns to NaN, to zeros or to a frozen state, and [`Origin::lost`] counts it.
+    /// Elsewhere a state with NaN parts it in two.
     pub fn from_trajectories(
         planes: usize,
         states: Vec<T>,
@@ -77,35 +78,28 @@ impl<T: Real> Dataset<T> {
         if steps == 0 {
             return Err(DataError::NoSteps);
         }
-        let (size, k) = (2 * planes, count_parameters(steps, &parameters)?);
-        let mut data = Self { states, parameters, ..Self::empty(planes, k, Origin::default()) };
-        let (mut state, mut step, mut stepless) = (0, 0, 0);
+        let empty = Self::empty(planes, count_parameters(steps, &parameters)?, Origin::default());
+        let mut data = Self { states, parameters, ..empty };
+        let (mut spans, mut start, mut first, mut lost, mut stepless, mut missing) =
+            (Vec::new(), 0, 0, 0, 0, 0);
         for (trajectory, &length) in lengths.iter().enumerate() {
-            let broken = |step, what| DataError::BrokenTrajectory { trajectory, step, what };
-            let states = data.states[state * size..][..length * size].chunks(size);
-            let alive = states.clone().take_while(|z| all_finite(z)).count();
-            if !states.skip(alive).all(|z| z.iter().any(|x| x.to_f64().is_nan())) {
-                return Err(broken(alive, "state"));
+            let (alive, count) = (data.before_loss(start..start + length), spans.len());
+            lost += usize::from(alive.len() < length);
+            missing += alive.clone().filter(|&i| !all_finite(data.state(i))).count();
+            for span in unbroken(alive, |i| all_finite(data.state(i)) && all_finite(data.state(i + 1))) {
+                let mut steps = span.start - start..span.end - start - 1;
+                if let Some(step) = steps.find(|step| !all_finite(data.parameters(first + step))) {
+                    return Err(DataError::BrokenTrajectory { trajectory, step, what: "parameter" });
+                }
+                spans.push((span.clone(), first + span.start - start));
             }
-            data.origin.lost += usize::from(alive < length);
-            if alive < 2 {
-                stepless += 1;
-            } else if let Some(step) = (0..alive - 1).find(|i| !all_finite(data.parameters(step + i))) {
-                return Err(broken(step, "parameter"));
-            } else {
-                let kept = data.ends.last().copied().unwrap_or(0);
-                data.states
-                    .copy_within(state * size..(state + alive) * size, (kept + data.ends.len()) * size);
-                data.parameters.copy_within(step * k..(step + alive - 1) * k, kept * k);
-                data.ends.push(kept + alive - 1);
-            }
-            (state, step) = (state + length, step + length.saturating_sub(1));
+            stepless += usize::from(spans.len() == count);
+            (start, first) = (start + length, first + length.saturating_sub(1));
         }
-        let &kept = data.ends.last().ok_or(DataError::NoSteps)?;
-        data.states.truncate((kept + data.ends.len()) * size);
-        data.parameters.truncate(kept * k);
-        data.origin.note_losses(stepless);
-        Ok(data)
+        data.keep(spans.into_iter());
+        data.origin.count(Origin::MISSING, missing);
+        data.origin.note_losses(lost, stepless);
+        if data.ends.is_empty() { Err(DataError::NoSteps) } else { Ok(data) }
     }
 
     /// The number of positions, N.
@@ -163,18 +157,14 @@ impl<T: Real> Dataset<T> {
 
     /// The same data in double precision, which for `f64` takes no copy.
     pub fn to_f64(&self) -> Cow<'_, Dataset<f64>> {
-        if let Some(same) = (self as &dyn Any).downcast_ref() {
-            return Cow::Borrowed(same);
-        }
-        let widen = |numbers: &[T]| numbers.iter().map(|x| x.to_f64()).collect();
-        Cow::Owned(Dataset {
-            states: widen(&self.states),
-            targets: widen(&self.targets),
-            parameters: widen(&self.parameters),
-            ends: self.ends.clone(),
-            lines: self.lines.clone(),
-            ..Dataset::empty(self.planes, self.parameter_count, self.origin.clone())
-        })
+        (self as &dyn Any).downcast_ref().map_or_else(|| Cow::Owned(self.clone().cast()), Cow::Borrowed)
+    }
+
+    pub(super) fn cast<U: Real>(self) -> Dataset<U> {
+        let Self { planes, parameter_count, states, targets, parameters, ends, lines, origin } = self;
+        let [states, targets, parameters] = [states, targets, parameters]
+            .map(|numbers| numbers.into_iter().map(|x| U::of(x.to_f64())).collect());
+        Dataset { planes, parameter_count, states, targets, parameters, ends, lines, origin }
     }
 
     pub(super) fn empty(planes: usize, parameter_count: usize, origin: Origin) -> Self {

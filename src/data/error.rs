@@ -10,11 +10,8 @@ pub enum DataError {
     /// No trajectory has a step.
     #[error("the data is empty: it needs at least one trajectory of two states")]
     NoSteps,
-    /// A trajectory holds an infinity, or NaN before its end.
-    #[error(
-        "the {what} at step {step} of trajectory {trajectory} is not finite: only a lost particle may have NaN, \
-         from its loss to the end of its trajectory"
-    )]
+    /// A step of a trajectory has a number that is not finite.
+    #[error("the {what} at step {step} of trajectory {trajectory} is not finite")]
     BrokenTrajectory {
         /// The index of the trajectory.
         trajectory: usize,

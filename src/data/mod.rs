@@ -1,5 +1,6 @@
 //! Pairs and trajectories, and reading data from files and matrices.
 
+mod breaks;
 mod dataset;
 mod error;
 mod lines;

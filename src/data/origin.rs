@@ -23,6 +23,8 @@ impl Origin {
     /// Opens the note that lists velocities.
     pub(super) const VELOCITIES: &str = "Velocities taken as momenta";
 
+    pub(super) const MISSING: &str = "States with a missing value, which cost the steps that touch them";
+
     /// The path of the file, if there was one.
     pub fn source(&self) -> Option<&str> {
         self.source.as_deref()
@@ -58,7 +60,7 @@ impl Origin {
         self.stride.unwrap_or(1)
     }
 
-    /// How many trajectories ended in NaN, as a lost particle does.
+    /// How many trajectories ended in NaN, zeros or a frozen state, or stopped while others went on, as a lost particle does.
     pub fn lost(&self) -> usize {
         self.lost
     }
@@ -68,14 +70,15 @@ impl Origin {
         &self.notes
     }
 
-    /// Accounts for lost particles, and for `stepless` trajectories that had no step to learn from.
-    pub(crate) fn note_losses(&mut self, stepless: usize) {
-        if self.lost > 0 {
-            self.notes.push(format!("Trajectories that end in NaN, taken as lost particles: {}.", self.lost));
-        }
-        if stepless > 0 {
-            self.notes.push(format!("Trajectories left out because they have no complete step: {stepless}."));
-        }
+    /// Notes how many there are of something, if there are any.
+    pub(super) fn count(&mut self, what: &str, count: usize) {
+        self.notes.extend((count > 0).then(|| format!("{what}: {count}.")));
+    }
+
+    pub(super) fn note_losses(&mut self, lost: usize, stepless: usize) {
+        self.lost = lost;
+        self.count("Trajectories that end early, taken as lost particles", lost);
+        self.count("Trajectories left out because they have no complete step", stepless);
     }
 
     pub(crate) fn note_stride(&mut self, k: usize) {

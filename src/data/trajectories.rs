@@ -10,8 +10,8 @@ use crate::{Real, State, TrainError};
 
 /// Orbits of a map, of any lengths, and for a family the K parameters of each step.
 ///
-/// There is always at least one trajectory, each has at least one step, and every number is finite. NaN up to
-/// the end of a trajectory marks a lost particle: the trajectory ends there, and [`Origin::lost`] counts it.
+/// There is always at least one trajectory, each has at least one step, and every number is finite. Lost
+/// particles and missing values are treated as [`Dataset::from_trajectories`] says.
 ///
 /// ```
 /// use symplecto::{State, Trajectories};

@@ -11,8 +11,14 @@ pub fn fixture(name: &str) -> Vec<u8> {
 
 /// A version 1 file with this header.
 pub fn npy(descr: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
-    let header = format!("{{'descr': '{descr}', 'fortran_order': {fortran}, 'shape': ({shape}), }}\n");
-    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+    let descr = if descr.starts_with('[') { descr.into() } else { format!("'{descr}'") };
+    let header = format!("{{'descr': {descr}, 'fortran_order': {fortran}, 'shape': ({shape}), }}\n");
+    let latin1 = Vec::from_iter(header.chars().map(|c| c as u8));
+    [b"\x93NUMPY\x01\x00", &(latin1.len() as u16).to_le_bytes()[..], &latin1, data].concat()
+}
+
+pub fn bytes(numbers: impl IntoIterator<Item = impl Into<f64>>) -> Vec<u8> {
+    numbers.into_iter().flat_map(|x| x.into().to_le_bytes()).collect()
 }
 
 fn counting(range: std::ops::Range<i32>) -> Vec<f64> {
@@ -44,7 +50,7 @@ fn an_array_of_many_blocks_keeps_its_order() {
     let rows = 150_000;
     let by_column = (0..2).flat_map(|column| (0..rows).map(move |row| 2 * row + column));
     for (fortran, values) in [("False", (0..2 * rows).collect::<Vec<_>>()), ("True", by_column.collect())] {
-        let data: Vec<u8> = values.into_iter().flat_map(|x| f64::from(x).to_le_bytes()).collect();
+        let data = bytes(values);
         assert!(
             numbers(&read::<1>(npy("<f8", fortran, &format!("{rows}, 2"), &data)).unwrap())
                 == [counting(0..2 * rows)]
@@ -65,6 +71,10 @@ fn a_header_that_lies_is_refused_before_anything_is_allocated() {
     refused(read::<1>(npy("|O", "False", "2, 2", &[0; 32])), &["'|O'", "float64"]);
     refused(read::<1>(npy("<f4", "False", "2, 20000", &[0; 160_000])), &["10000 columns", "transpose"]);
     refused(read::<1>(b"\x93NUMPY\x02\x00\xff\xff\xff\xff"), &["claims 4294967295 bytes"]);
+    refused(
+        read::<1>(npy("<f8", "False", &format!("{}2{}", "(".repeat(99), ",)".repeat(99)), &[])),
+        &["damaged"],
+    );
     refused(read::<1>(&fixture("c_f8")[..40]), &["cut off"]);
 }
 
@@ -85,8 +95,46 @@ fn matrices_slices_and_iterators_give_the_same_numbers() {
         let data = table.unwrap().trajectories::<f64, 2, 0>().unwrap();
         assert_eq!(numbers(&data), [[0., 2., 1., 3., 4., 6., 5., 7., 8., 10., 9., 11.]]);
     }
-    refused(
-        reader.rows(flat[..11].chunks(4)).unwrap().pairs::<f64, 2, 0>(),
-        &["row at index 2", "3 numbers"],
-    );
+    refused(reader.rows(flat[..11].chunks(4)).unwrap().pairs::<f64, 2, 0>(), &["row 3", "3 numbers"]);
+}
+
+#[test]
+fn every_header_that_numpy_writes_is_read() {
+    assert_eq!(numbers(&read::<1>(npy("<f8", "False", "2L, 2L", &bytes(1..5))).unwrap()), [counting(1..5)]);
+    let fields = "[('x', '<f8'), ('', '|V3'), (\"x'\", '>i2'), ('alive', '|b1'), ('particle', '|S2')]";
+    let row =
+        |x: i16, id: &str| [&bytes([x])[..], &[9; 3], &(-x).to_be_bytes(), &[1], id.as_bytes()].concat();
+    let rows = [row(1, "ab"), row(5, "cd"), row(2, "ab"), row(6, "cd")].concat();
+    let data = read::<1>(npy(fields, "False", "4,", &rows)).unwrap();
+    assert_eq!(numbers(&data), [[1., -1., 2., -2.], [5., -5., 6., -6.]]);
+    let degrees = npy("[('theta [°]', '<f8'), ('omega', '<f8')]", "False", "2,", &bytes(1..5));
+    refused(read_with::<1, 0>(&Reader::new().angles([0]), degrees), &["theta [°]", "to radians"]);
+    refused(read::<1>(npy("<c16", "False", "2, 2", &[0; 64])), &["no real numbers"]);
+}
+
+#[test]
+fn components_may_lie_on_any_axis() {
+    // The long arrays take several blocks.
+    for steps in [5, 40_000] {
+        let value = |[c, particle, step]: [usize; 3]| (10 * (1 + step) + 2 * particle + c) as f64;
+        let orbit = |particle| Vec::from_iter((0..2 * steps).map(|i| value([i % 2, particle, i / 2])));
+        for roles in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+            let [a, b, c] = roles.map(|role| [2, 3, steps][role]);
+            let data = bytes((0..a * b * c).map(|i| {
+                let mut index = [0; 3];
+                (index[roles[0]], index[roles[1]], index[roles[2]]) = (i / (b * c), i / c % b, i % c);
+                value(index)
+            }));
+            let axis = roles.iter().position(|&role| role == 1).unwrap();
+            for (fortran, shape, axis) in [("False", [a, b, c], axis), ("True", [c, b, a], 2 - axis)] {
+                let file = npy("<f8", fortran, &format!("{}, {}, {}", shape[0], shape[1], shape[2]), &data);
+                let read = read_with::<1, 0>(&Reader::new().columns(["q", "p"]).trajectory_axis(axis), file);
+                assert!(numbers(&read.unwrap()) == [0, 1, 2].map(orbit), "{shape:?}, {fortran}");
+            }
+        }
+    }
+    let (file, reader) = (npy("<f8", "False", "2, 2, 3", &bytes(0..12)), Reader::new().columns(["q", "p"]));
+    refused(read_with::<1, 0>(&reader, &file), &["axes [0, 1] could hold the components"]);
+    let data = read_with::<1, 0>(&reader.component_axis(1).trajectory_axis(0), &file).unwrap();
+    assert_eq!(numbers(&data)[1], [6., 9., 7., 10., 8., 11.]);
 }

@@ -149,3 +149,15 @@ fn parameters_come_in_the_order_given() {
     let one = Reader::new().bytes("", b"K,q,p,Q,P\n0.7,1,2,3,4\n").unwrap().pairs::<f64, 1, 1>();
     assert_eq!(one.unwrap().parameters(), [[0.7]]);
 }
+
+#[test]
+fn a_column_that_was_named_must_have_a_use() {
+    let named = |names: [&str; 3]| read_with::<1, 0>(&Reader::new().columns(names), "1 2 5\n3 4 6\n5 7 7\n");
+    refused(
+        read_with::<1, 0>(&Reader::new().columns(["q", "p", "mu"]), "1 2 5\n3 4 5\n"),
+        &["(mu)", "nothing uses it"],
+    );
+    assert_eq!(named(["q", "p", "millis"]).unwrap().steps(), 2);
+    assert_eq!(named(["q", "p", "_"]).unwrap().steps(), 2);
+    refused(pairs::<1>(&Reader::new().id("a"), "a,q,p,Q,P"), &["column 1 (a)", "nothing uses it"]);
+}

@@ -5,14 +5,10 @@ use std::iter::repeat;
 use symplecto::data::Reader;
 use symplecto::{Dataset, Pairs, State, Trajectories};
 
-use crate::refused;
+use crate::{positions, refused};
 
 fn states(positions: impl IntoIterator<Item = impl Into<f64>>) -> Vec<State<f64, 1>> {
     positions.into_iter().map(|q| State::new([q.into()], [0.0])).collect()
-}
-
-fn positions<const K: usize>(data: &Trajectories<f64, 1, K>) -> Vec<Vec<i32>> {
-    data.iter().map(|orbit| orbit.states.iter().map(|z| z[0] as i32).collect()).collect()
 }
 
 #[test]
@@ -67,7 +63,12 @@ fn a_lost_particle_ends_its_trajectory() {
     .unwrap();
     assert_eq!((positions(&data), data.origin().lost()), (vec![vec![1, 2], vec![5, 6, 7]], 1));
     assert_eq!(data.pairs().parameters(), [[1.0], [2.0], [2.0]]);
-    refused(Trajectories::new([states(0..2), states([1.0, nan, 2.0])]), &["step 1 of trajectory 1"]);
+    let orbits =
+        [states([1, 2, 0, 0]), states([3, 4, 5, 5]), states([6, 6, 6]), states([7.0, 8.0, nan, 9.0, 1.0])];
+    let data = Trajectories::new(orbits).unwrap();
+    assert_eq!(positions(&data), [vec![1, 2], vec![3, 4], vec![6, 6, 6], vec![7, 8], vec![9, 1]]);
+    assert_eq!(data.origin().lost(), 2);
+    refused(Trajectories::with_parameters([(states(0..3), [[1.0], [nan]])]), &["parameter at step 1"]);
     refused(Trajectories::new([states(0..1)]), &["empty"]);
 }
 

@@ -1,11 +1,13 @@
 //! Pairs, trajectories and their readers.
 
 mod arrays;
+mod clocks;
 mod columns;
 mod in_memory;
 mod orbits;
 mod robustness;
 mod text;
+mod trackers;
 
 use symplecto::data::Reader;
 use symplecto::{DataError, Trajectories};
@@ -24,6 +26,16 @@ fn read_with<const N: usize, const K: usize>(
 
 fn read<const N: usize>(file: impl AsRef<[u8]>) -> Result<Trajectories<f64, N>, DataError> {
     read_with(&Reader::new(), file)
+}
+
+#[track_caller]
+fn noted<const N: usize, const K: usize>(data: &Trajectories<f64, N, K>, part: &str) {
+    assert!(data.origin().to_string().contains(part), "expected {part:?} in: {}", data.origin());
+}
+
+/// The first position of each state.
+fn positions<const N: usize, const K: usize>(data: &Trajectories<f64, N, K>) -> Vec<Vec<i32>> {
+    data.iter().map(|orbit| orbit.states.iter().map(|z| z[0] as i32).collect()).collect()
 }
 
 /// Asserts that the result is an error whose message has all these parts.

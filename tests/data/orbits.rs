@@ -6,7 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use symplecto::data::Reader;
 
-use crate::{numbers, read, read_with, refused};
+use crate::{noted, numbers, read, read_with, refused};
 
 fn timed(times: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     times.into_iter().fold("t,q,p\n".into(), |file, t| file + &format!("{t},1,2\n"))
@@ -43,7 +43,9 @@ fn rows_interleaved_at_random_come_back_in_order() {
     let data = read_with::<1, 1>(&Reader::new(), &file).unwrap();
     assert_eq!(numbers(&data), expected);
     assert!(data.iter().all(|orbit| orbit.states.iter().zip(orbit.parameters).all(|(z, mu)| z[0] == mu[0])));
-    refused(read::<1>(file.replace(",250,", ",nan,")), &["line 252, column 3 (q)"]);
+    let holed = read::<1>(file.replace(",250,", ",nan,")).unwrap();
+    assert_eq!(holed.steps(), data.steps() - 2);
+    noted(&holed, "touch them: 1, at line 252.");
 }
 
 #[test]
@@ -57,12 +59,12 @@ fn a_join_between_trajectories_never_becomes_a_pair() {
     refused(read::<1>(format!("q,p\n{}\n{}", rows("", 0), rows("", 50))), &["line 13", "Reader::blocks"]);
     refused(read::<1>(timed([0, 0, 1, 1])), &["line 3, column 1 (t)", "not forward", "Reader::id"]);
     refused(read::<1>("id,q,p\nann,1,2\nAnn,3,4\nann,5,6\n"), &["line 3, column 1 (id)", "spelling"]);
-    refused(read::<1>(timed([3, 2, 1])), &["line 3", "from 3 to 2"]);
-    refused(read::<1>(",q,p\n0,1,2\n1,1,2\n2,1,2\n5,1,2\n"), &["line 5", "takes 3"]);
+    refused(read::<1>(timed([0, 1, 3, 2, 4])), &["line 5", "from 3 to 2"]);
+    assert_eq!(read::<1>(",q,p\n0,1,2\n1,1,2\n2,1,2\n5,1,2\n").unwrap().steps(), 2);
 }
 
 #[test]
-fn nan_ends_a_trajectory_only_at_its_end() {
+fn nan_to_the_end_is_a_lost_particle() {
     let file = "id,t,q,p\n1,0,1,2\n2,0,7,8\n3,0,0,0\n1,1,3,4\n2,1,9,10\n3,1,NaN,NaN\n1,2,5,6\n2,2,-nan,1\n2,nan,nan,nan\n";
     let data = read::<1>(file).unwrap();
     assert_eq!(numbers(&data), [vec![1., 2., 3., 4., 5., 6.], vec![7., 8., 9., 10.]]);
@@ -71,12 +73,6 @@ fn nan_ends_a_trajectory_only_at_its_end() {
         data.origin()
             .to_string()
             .contains("lost particles: 2.\nTrajectories left out because they have no complete step: 1.")
-    );
-    refused(read::<1>(file.replace("1,1,3,4", "1,1,3,NaN")), &["line 5, column 4 (p)", "goes on after it"]);
-    refused(read::<1>(timed(["0", "nan", "2"])), &["line 3, column 1 (t)", "not finite"]);
-    refused(
-        Reader::new().bytes("", b"q,p,Q,P\n1,2,3,4\n1,2,nan,4\n").unwrap().pairs::<f64, 1, 0>(),
-        &["line 3, column 3 (Q)"],
     );
 }
 
@@ -103,9 +99,12 @@ fn times_rounded_in_print_are_even() {
             let data =
                 read::<1>(timed((0..900).map(time))).unwrap_or_else(|error| panic!("{form}, {h}: {error}"));
             assert!((data.origin().time_step().unwrap() / h - 1.0).abs() < 1e-3);
-            refused(
-                read::<1>(timed((0..900).filter(|&i| i != 500).map(time))),
-                &["line 502, column 1 (t)", "family"],
+            assert_eq!(data.steps(), 899);
+            let data = read::<1>(timed((0..900).filter(|&i| i != 500).map(time))).unwrap();
+            assert_eq!(
+                data.iter().map(|orbit| orbit.states.len()).collect::<Vec<_>>(),
+                [500, 399],
+                "{form}, {h}"
             );
         }
     }
@@ -116,10 +115,10 @@ fn times_rounded_in_print_are_even() {
 
 #[test]
 fn uneven_steps_need_a_family() {
-    refused(read::<1>(timed([0.0, 0.2, 0.3, 0.4])), &["line 3", "takes 0.2 where others take 0.1"]);
+    refused(read::<1>(timed([0.0, 0.12, 0.22, 0.32])), &["line 3", "takes 0.12 where others take 0.1"]);
     refused(read::<1>(timed([0.0, 0.5, 1.0, 1.6, 2.1])), &["line 5"]);
     refused(read::<1>(timed([0.0, 0.1, 0.2003, 0.3, 0.4])), &["line 4"]);
-    refused(read::<1>("id,t,q,p\n1,0,0,0\n1,1,0,0\n1,2,0,0\n2,0,0,0\n2,2,0,0\n"), &["line 6"]);
+    refused(read::<1>("id,t,q,p\n1,0,0,0\n1,1,0,0\n1,2,0,0\n2,0,1,0\n2,2,1,0\n2,4,1,0\n"), &["line 6"]);
     let data = read_with::<1, 1>(&Reader::new(), timed([0.0, 0.5, 0.75, 2.0])).unwrap();
     assert_eq!(data.get(0).unwrap().parameters, [[0.5], [0.25], [1.25]]);
     let strided: Vec<_> = data.stride(2).unwrap().iter().map(|orbit| orbit.parameters.to_vec()).collect();
@@ -161,6 +160,19 @@ fn an_angle_that_wraps_must_be_declared() {
         read_with::<1, 0>(&Reader::new().angles([0]), degrees),
         &["column 1 (theta [deg])", "in degrees"],
     );
+
+    for header in ["theta_mrad,omega", "theta (rev),omega", "theta/°,omega", "theta,omega\ngrad,1/s"] {
+        refused(
+            read_with::<1, 0>(&Reader::new().angles([0]), format!("{header}\n1,1\n2,1\n")),
+            &["to radians"],
+        );
+    }
+    for header in ["theta_rad,omega", "Angle (Radians),omega", "q[0],p[0]", "theta,omega\n[rad],1/s"] {
+        assert!(
+            read_with::<1, 0>(&Reader::new().angles([0]), format!("{header}\n1,1\n2,1\n")).is_ok(),
+            "{header}"
+        );
+    }
 
     for amplitude in [1.0, 2.5, 2.9, 3.5, 100.0, 150.0] {
         for tune in [0.01, 0.21, 0.31, 0.47, 0.499] {

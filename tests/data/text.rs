@@ -57,6 +57,18 @@ fn every_way_of_saving_gives_the_same_numbers() {
         ",q,p\n0,1.5,-0.25\n1,1.25,0.001\n2,0.75,2\n".into(),
         "p,note,q,t\n-0.25,\"a, \"\"b\"\"\nc\",1.5,0\n0.001,5\" disk,1.25,0.5\n2,,0.75,1\n".into(),
         "1.5 -0.25\n1.25 0.001\n0.75 2\n".into(),
+        CLEAN.replace("t,q,p", "Time (s) Run #1,Angle (rad) Run #1,Angular Velocity (rad/s) Run #1"),
+        CLEAN.replace("t,q,p", "Latest: Time,Latest: Position,Latest: Velocity"),
+        spaced.replace('\n', " 7\n").replacen('7', "(A-B)/B", 1),
+        format!(
+            "{} {}",
+            "a= 1 b= 2 c= 3\n".repeat(4),
+            CLEAN.replace("p\n", "p\n*****\nBEGIN\n") + "END\n1 au, or 2, is far\n"
+        ),
+        CLEAN.replace("p\n", "p\n5,3\n") + "1.5,0.2",
+        CLEAN.replace("1,0.75", "t,q,p\n1,0.75"),
+        format!("{CLEAN}1.5,0.25,1.5e-"),
+        format!("{CLEAN}mean,1.2,0.6\n"),
         "# my data\n1.5 -0.25\n1.25 0.001\n0.75 2\n".into(),
         "@ NAME %08s \"TRACK\"\n* TURN X PX\n$ %d %le %le\n 0 1.5 -0.25\n 1 1.25 0.001\n 2 0.75 2\n".into(),
     ];
@@ -86,18 +98,14 @@ fn fortran_drops_the_letter_of_a_long_exponent() {
 #[test]
 fn a_broken_row_is_named_by_file_line_and_column() {
     let cases = [
-        ("1.25", "", "line 3, column 2 (q): the cell is empty"),
+        ("1.25", "", "line 3, column 2 (q): the value is missing"),
         ("1.25", "1.25 m", "line 3, column 2 (q): `1.25 m` is not a number"),
         ("1.25", "\"1,250\"", "line 3, column 2 (q): `1,250` has another decimal mark"),
         ("1.25", "\"1.25", "line 3, column 2 (q): the quotation mark"),
         ("1.25", "1,25", "line 3, column 4: the row has 4 cells, but the header has 3"),
         (",0.001", "", "line 3, column 3 (p): the row has 2 cells, but the header has 3"),
-        ("0.001", "inf", "line 3, column 3 (p): the value is infinite"),
-        ("0.5", "#N/A", "line 3, column 1 (t): `#N/A` is not a number"),
-        ("0.5", "*****", "line 3, column 1 (t): `*****` is not a number"),
-        ("0,1.5", "n/a,1.5", "line 2, column 1 (t): `n/a` is not a number"),
-        ("0,1.5,-0.25", "n/a,n/a,n/a", "line 2, column 2 (q): `n/a` is not a number"),
-        ("0,1.5,-0.25", "0,1.5", "line 2, column 3 (p): the row has 2 cells"),
+        ("0.5,", "0.5 s,", "line 3, column 1 (t): `0.5 s` is not a number"),
+        ("0.5,", "#0.5,", "line 3: the line is marked as a comment, but reads as a row"),
         ("t,q,p", "q,p", "line 2, column 3: the row has 3 cells, but the header has 2"),
     ];
     for (good, bad, message) in cases {
@@ -105,8 +113,8 @@ fn a_broken_row_is_named_by_file_line_and_column() {
             refused(read::<1>(CLEAN.replace(good, bad).replace('\n', end)), &["file.csv, ", message]);
         }
     }
-    refused(read::<1>("1.5 oops\n1 2\n3 4\n"), &["line 1, column 2", "`oops`"]);
-    refused(read::<1>("# q p\n\n1 2\n\n3 4\n\n5 nan\n# note\n7 8\n"), &["line 7, column 2 (p)", "NaN"]);
+    refused(read::<1>("id,q,p\n#a,1,2\n#a,3,4\nb,5,6\nb,7,8\n"), &["line 2", "reads as a row"]);
+    refused(read::<1>("FRAME\n1 0.5\n1 2 3\n4 5 6\n".repeat(6)), &["a record spans several lines"]);
     refused(read::<1>("q,p\n1,2\n3,4\n5,\x1b[2J\n"), &["`\u{fffd}[2J`"]);
 }
 

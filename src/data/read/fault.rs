@@ -1,19 +1,21 @@
 //! What is wrong with a table, before it is known which file that is.
 
-use std::fmt::Write;
-
 use crate::DataError;
 
-/// Where a row is: on a line of text, counted from 1, or at an index of an array.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Place {
-    Line(u64),
-    Row(u64),
+/// Returns a fault with this message, after a chain such as `at(line).column(column),` if there is one.
+macro_rules! refuse {
+    ($($place:ident($index:expr)).+, $($message:tt)+) => {
+        return Err(Fault::new(format!($($message)+))$(.$place($index))+)
+    };
+    ($($message:tt)+) => {
+        return Err(Fault::new(format!($($message)+)))
+    };
 }
+pub(super) use refuse;
 
 #[derive(Debug)]
 pub(super) struct Fault {
-    place: Option<Place>,
+    line: Option<usize>,
     column: Option<usize>,
     cause: String,
 }
@@ -21,35 +23,24 @@ pub(super) struct Fault {
 impl Fault {
     #[cold]
     pub fn new(cause: impl Into<String>) -> Self {
-        Self { place: None, column: None, cause: cause.into() }
+        Self { line: None, column: None, cause: cause.into() }
     }
 
-    pub fn at(self, place: Place) -> Self {
-        Self { place: Some(place), ..self }
+    pub fn at(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
     }
 
     pub fn column(self, column: usize) -> Self {
         Self { column: Some(column), ..self }
     }
 
-    /// Adds a sentence.
-    pub fn adding(self, cure: &str) -> Self {
-        Self { cause: format!("{}. {cure}", self.cause), ..self }
-    }
-
-    pub fn into_error(self, source: &str, names: &[String]) -> DataError {
+    /// `noun` is what users call a line of this source.
+    pub fn into_error(self, source: &str, noun: &str, names: &[String]) -> DataError {
         let mut place = source.to_owned();
-        let _ = match self.place {
-            Some(Place::Line(line)) => write!(place, ", line {line}"),
-            Some(Place::Row(row)) => write!(place, ", row at index {row}"),
-            None => Ok(()),
-        };
-        if let Some(column) = self.column {
-            let _ = write!(place, ", column {}", column + 1);
-            if let Some(name) = names.get(column).filter(|name| !name.is_empty()) {
-                let _ = write!(place, " ({})", shown(name));
-            }
-        }
+        place.extend(self.line.map(|line| format!(", {noun} {line}")));
+        place.extend(self.column.map(|column| format!(", column {}", column + 1)));
+        let name = self.column.and_then(|column| names.get(column)).filter(|name| !name.is_empty());
+        place.extend(name.map(|name| format!(" ({})", shown(name))));
         DataError::Table { place, cause: self.cause }
     }
 }
@@ -62,7 +53,7 @@ impl From<std::io::Error> for Fault {
 
 impl From<std::collections::TryReserveError> for Fault {
     fn from(_: std::collections::TryReserveError) -> Self {
-        Self::new("there is not enough memory for this many rows: read a part of them, or read them as f32")
+        Self::new("there is not enough memory for this many rows: read a part of them")
     }
 }
 

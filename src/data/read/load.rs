@@ -1,190 +1,169 @@
-//! Reads every row into the stores, and keeps what the checks on them need.
+//! Reads every row, and keeps what is needed to tell its steps.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{BTreeSet, HashMap};
 
-use super::MAX_ROWS;
-use super::fault::{Fault, Place};
+use super::clock::Series;
+use super::fault::{Fault, listed, refuse};
 use super::plan::{Parameter, Plan, Timing};
-use super::rows::{Label, Rows};
-use super::store::{Stores, push};
+use super::source::{Cell, Scanner};
+use super::{MAX_ROWS, Reader};
+use crate::Dataset;
+use crate::data::Origin;
 
-const DATES: &str = "Convert dates to seconds, or leave them out with `Reader::ignore` or `--ignore`";
+/// After so many of their cells, the unused columns that show no pattern are no longer read.
+const TRIAL: usize = 1 << 18;
 
-/// What was read besides the states and parameters.
-#[derive(Default)]
+/// The rows of a table.
 pub(super) struct Loaded {
+    /// A state, a set of parameters and a line for each row.
+    pub data: Dataset,
     pub rows: usize,
-    /// Each row's time, or the length of its step; empty without [`Plan::timing`].
+    /// The table's row at each index; empty until `sort` moves one.
+    pub order: Vec<u32>,
+    /// What users call a line of the table.
+    pub noun: &'static str,
+    /// The length of each row's step, where a column gives it; later each row's time.
     pub times: Vec<f64>,
     /// Each row's trajectory, numbered as they first appear; empty if the table does not say.
     pub ids: Vec<u32>,
-    /// Rows that follow a blank or comment line, kept only where nothing else tells trajectories apart.
-    pub breaks: Vec<u32>,
-    /// An unused column that is constant over long stretches, as an id is, and the row where it first changes.
-    pub possible_id: Option<(usize, usize)>,
     /// Some ids are text, which people may have typed.
     pub typed_ids: bool,
-    pub places: Places,
+    /// The lines of rows that follow a line that is no row, where no id tells trajectories apart.
+    pub breaks: Vec<usize>,
+    /// The clock, and the unused columns that may be a clock, an id or a station.
+    pub series: Vec<Series>,
 }
 
-/// Where each row came from, as runs of evenly spaced lines.
-#[derive(Default)]
-pub(super) struct Places {
-    /// The first row of a run, its line, and the lines from one row to the next.
-    runs: Vec<(u32, u64, u32)>,
-}
-
-impl Places {
-    fn record(&mut self, row: u32, place: Place) -> Result<(), Fault> {
-        let Place::Line(line) = place else { return Ok(()) };
-        if let Some((first, start, spacing)) = self.runs.last_mut() {
-            if row == *first + 1 {
-                *spacing = u32::try_from(line - *start).unwrap_or(0);
-            }
-            if line == *start + u64::from(row - *first) * u64::from(*spacing) {
-                return Ok(());
-            }
-        }
-        Ok(push(&mut self.runs, (row, line, 1))?)
+impl Loaded {
+    pub fn row(&self, index: usize) -> usize {
+        self.order.get(index).map_or(index, |&row| row as usize)
     }
 
-    pub fn of(&self, row: usize) -> Place {
-        match self.runs[..self.runs.partition_point(|run| run.0 as usize <= row)].last() {
-            Some(&(first, start, spacing)) => {
-                Place::Line(start + (row as u64 - u64::from(first)) * u64::from(spacing))
-            }
-            None => Place::Row(row as u64),
-        }
+    pub fn line(&self, index: usize) -> usize {
+        self.data.row(self.row(index)).expect("every row has its line")
+    }
+
+    /// The line and column of a state's or target's first such value.
+    pub fn find_value(&self, plan: &Plan, such: impl Fn(f64) -> bool) -> Option<(usize, usize)> {
+        let find = |numbers: &[f64], columns: &[usize]| {
+            let i = numbers.iter().position(|&x| such(x))?;
+            Some((self.line(i / columns.len()), columns[i % columns.len()]))
+        };
+        find(&self.data.states, &plan.state).or_else(|| find(&self.data.targets, plan.target.as_ref()?))
     }
 }
 
+/// Numbers the ids as they first appear.
 #[derive(Default)]
 struct Ids {
     numbers: HashMap<u64, u32>,
     texts: HashMap<Box<[u8]>, u32>,
-    last: Option<(u64, u32)>,
+    count: u32,
 }
 
 impl Ids {
-    fn number(&mut self, label: Label) -> Result<u32, Fault> {
-        let fresh = (self.numbers.len() + self.texts.len()) as u32;
-        match label {
-            Label::Text([]) => Err(Fault::new("the cell is empty: every row needs its trajectory's id")),
-            Label::Number(x) if x.is_nan() => {
-                Err(Fault::new("the id is NaN: every row needs its trajectory's id"))
-            }
-            Label::Text(text) => self.texts.get(text).copied().map_or_else(
-                || {
-                    self.texts.try_reserve(1)?;
-                    Ok(*self.texts.entry(text.into()).or_insert(fresh))
-                },
-                Ok,
-            ),
-            Label::Number(x) => {
-                let bits = x.to_bits();
-                if self.last.is_none_or(|(last, _)| last != bits) {
-                    self.numbers.try_reserve(1)?;
-                    self.last = Some((bits, *self.numbers.entry(bits).or_insert(fresh)));
-                }
-                Ok(self.last.map_or(fresh, |(_, id)| id))
-            }
-        }
-    }
-}
-
-/// Counts how often a column changes.
-struct Watch {
-    column: usize,
-    last: Option<u64>,
-    changes: usize,
-    first_change: usize,
-}
-
-impl Watch {
-    fn see(&mut self, row: usize, label: Label) {
-        let hash = match label {
-            Label::Number(x) => x.to_bits(),
-            Label::Text(text) => {
-                let mut hasher = DefaultHasher::new();
-                text.hash(&mut hasher);
-                hasher.finish()
-            }
+    fn number(&mut self, cell: Cell) -> Result<u32, Fault> {
+        self.numbers.try_reserve(1).and(self.texts.try_reserve(1))?;
+        let id = match cell {
+            Cell::Number(x) if !x.is_nan() => *self.numbers.entry(x.to_bits()).or_insert(self.count),
+            Cell::Text(text) if let Some(&id) = self.texts.get(text) => id,
+            Cell::Text(text @ [_, ..]) => *self.texts.entry(text.into()).or_insert(self.count),
+            // A row without an id belongs with no other.
+            _ => self.count,
         };
-        if self.last.replace(hash).is_some_and(|last| last != hash) {
-            self.first_change = if self.changes == 0 { row } else { self.first_change };
-            self.changes += 1;
-        }
+        self.count = self.count.max(id + 1);
+        Ok(id)
     }
 }
 
-pub(super) fn load(
-    rows: &mut dyn Rows,
-    plan: &Plan,
-    blocks: bool,
-    stores: &mut Stores,
-) -> Result<Loaded, Fault> {
-    /// The mean length of a stretch from which a column looks like an id.
-    const STRETCH: usize = 8;
-    let (mut loaded, mut ids) = (Loaded::default(), Ids::default());
-    let (mut state, mut parameters) = (vec![0.0; plan.state.len()], vec![0.0; plan.parameters.len()]);
-    let unordered =
-        plan.target.is_none() && plan.id.is_none() && !matches!(plan.timing, Some(Timing::Clock(..)));
-    let watch = |&column| Watch { column, last: None, changes: 0, first_change: 0 };
-    let mut watched: Vec<Watch> = plan.unknown.iter().filter(|_| unordered && !blocks).map(watch).collect();
-
-    while let Some(place) = rows.advance()? {
-        let row = loaded.rows;
-        if row == MAX_ROWS {
-            return Err(
-                Fault::new(format!("there are more than {MAX_ROWS} rows, which is the limit")).at(place)
-            );
-        }
-        let here = |column| move |fault: Fault| fault.at(place).column(column);
-        let mut number = |column| rows.number(column).map_err(here(column));
-        for (columns, store) in
-            [(Some(&plan.state), &mut *stores.states), (plan.target.as_ref(), &mut *stores.targets)]
-        {
-            let Some(columns) = columns else { continue };
-            for (x, &column) in state.iter_mut().zip(columns) {
-                *x = number(column)?;
-            }
-            store.push(&state)?;
-        }
-        for (x, parameter) in parameters.iter_mut().zip(&plan.parameters) {
-            if let Parameter::Column(column) = *parameter {
-                *x = number(column)?;
-            }
-        }
-        stores.parameters.push(&parameters)?;
-        match plan.timing {
-            Some(Timing::Ends(start, end)) => push(&mut loaded.times, number(end)? - number(start)?)?,
-            Some(timing) => {
-                let time = number(timing.column()).map_err(|fault| fault.adding(DATES))?;
-                push(&mut loaded.times, time)?;
-            }
-            None => {}
-        }
-        if let Some(id) = rows.trajectory() {
-            push(&mut loaded.ids, id)?;
-        } else if let Some(column) = plan.id {
-            push(
-                &mut loaded.ids,
-                rows.label(column).and_then(|label| ids.number(label)).map_err(here(column))?,
-            )?;
-        }
-        if (blocks || unordered) && rows.follows_break() {
-            push(&mut loaded.breaks, row as u32)?;
-        }
-        for watch in &mut watched {
-            watch.see(row, rows.label(watch.column)?);
-        }
-        loaded.places.record(row as u32, place)?;
-        loaded.rows += 1;
+/// Grows by a quarter, since doubling alone could take twice the memory that the numbers need.
+#[inline]
+pub(super) fn push<X>(vector: &mut Vec<X>, item: X) -> Result<(), Fault> {
+    if vector.len() == vector.capacity() {
+        vector.try_reserve_exact(vector.len() / 4 + 16)?;
     }
-    loaded.typed_ids = !ids.texts.is_empty();
-    let like_id =
-        |watch: &&Watch| watch.changes > 0 && watch.changes * STRETCH <= loaded.rows && loaded.ids.is_empty();
-    loaded.possible_id = watched.iter().find(like_id).map(|watch| (watch.column, watch.first_change));
-    Ok(loaded)
+    vector.push(item);
+    Ok(())
+}
+
+pub(super) fn load(scanner: &mut dyn Scanner, plan: &Plan, reader: &Reader) -> Result<Loaded, Fault> {
+    let mut data = Dataset::empty(plan.state.len() / 2, plan.parameters.len(), Origin::default());
+    let (mut times, mut ids, mut breaks, mut series, mut others): (_, _, _, Vec<Series>, BTreeSet<_>) =
+        Default::default();
+    let (mut known, mut rows, mut filtered, mut block) = (Ids::default(), 0, 0, 0);
+    let clock = plan.clock().map(|(column, _)| column);
+    let trial = (TRIAL / plan.unknown.len().max(1)).max(1000);
+
+    while let Some(line) = scanner.advance()? {
+        if scanner.follows_break() && reader.blocks {
+            (block, known) = (block + 1, Ids { count: known.count, ..Ids::default() });
+        }
+        if let Some((column, _)) = plan.only.iter().find(|(column, value)| !has(scanner.cell(*column), value))
+        {
+            if rows == 0 && others.len() < 100 {
+                others.insert(match scanner.cell(*column) {
+                    Cell::Number(x) => format!("{}={x}", plan.names[*column]),
+                    Cell::Text(text) => format!("{}={}", plan.names[*column], String::from_utf8_lossy(text)),
+                });
+            }
+            filtered += 1;
+            continue;
+        }
+        if rows == MAX_ROWS {
+            refuse!(at(line), "there are more than {MAX_ROWS} rows, which is the limit");
+        }
+        let here = |column| move |fault: Fault| fault.at(line).column(column);
+        let mut number = |column| scanner.number(column).map_err(here(column));
+        plan.state.iter().try_for_each(|&column| push(&mut data.states, number(column)?))?;
+        plan.target.iter().flatten().try_for_each(|&column| push(&mut data.targets, number(column)?))?;
+        for parameter in &plan.parameters {
+            let value = if let Parameter::Column(column) = *parameter { number(column)? } else { 0.0 };
+            push(&mut data.parameters, value)?;
+        }
+        match plan.timing {
+            Some(Timing::Ends(start, end)) => push(&mut times, number(end)? - number(start)?)?,
+            Some(Timing::Step(column)) => push(&mut times, number(column)?)?,
+            _ => {}
+        }
+        if let Some(id) = scanner.trajectory() {
+            push(&mut ids, id as u32)?;
+        } else if let Some(column) = plan.id {
+            push(&mut ids, known.number(scanner.cell(column))?)?;
+        } else if reader.blocks {
+            push(&mut ids, block)?;
+        } else if scanner.follows_break() {
+            push(&mut breaks, line)?;
+        }
+        if rows == 0 && plan.target.is_none() {
+            let columns = clock.iter().chain(&plan.unknown);
+            series = columns.flat_map(|&c| Series::readings(c, Some(c) == clock, scanner.cell(c))).collect();
+        } else if rows == trial {
+            series.retain(|series| series.is_clock || series.has_pattern(rows));
+        }
+        series.iter_mut().try_for_each(|series| series.read(rows, scanner).map_err(here(series.column)))?;
+        data.lines.push(line);
+        rows += 1;
+    }
+    let wanted = listed(reader.only.iter().map(|(column, value)| format!("{column}={value}")));
+    match (rows, filtered) {
+        (0, 0) => refuse!("it has no rows"),
+        (0, _) => refuse!("no row has {wanted}: there are {}", listed(others)),
+        _ => data
+            .origin
+            .notes
+            .extend((!wanted.is_empty()).then(|| format!("Only the rows with {wanted} were read."))),
+    }
+    data.origin.count("Rows with other values, left out", filtered);
+    let (order, noun, typed_ids) = (Vec::new(), scanner.noun(), !known.texts.is_empty());
+    Ok(Loaded { data, rows, order, noun, times, ids, typed_ids, breaks, series })
+}
+
+/// Whether a cell has a value that a user typed, who need not give a fraction's every digit.
+fn has(cell: Cell, value: &str) -> bool {
+    match cell {
+        Cell::Text(text) => text == value.as_bytes(),
+        Cell::Number(x) => value
+            .parse()
+            .is_ok_and(|value: f64| x == value || x.fract() != 0.0 && (x / value - 1.0).abs() < 1e-7),
+    }
 }

@@ -1,26 +1,27 @@
-//! From a file or matrix to pairs and trajectories.
+//! From a file or matrix to a data set.
 //!
-//! A source (`text`, `npy`, `rows`) gives rows of cells. `plan` says which column is what, from the reader's
-//! options and the header's `names` and their `pairing`. `load` stores the rows, `orbits` cuts them into
-//! trajectories, and `time` and `wrap` check them. Only `table` and `store` are generic.
+//! A `source` (`text`, `npy` or memory) gives rows of cells. `plan` says which column is what, from the reader's
+//! options and the header's `names` and their `pairing`. `load` stores the rows, `sort` orders them by id and
+//! `clock`, and `steps` cuts them where a value is missing or the `time` has a gap. `jumps` checks the steps.
 
+mod clock;
 mod fault;
+mod jumps;
 mod load;
 mod names;
 mod npy;
-mod orbits;
 mod pairing;
 mod plan;
 mod reader;
-mod rows;
-mod store;
+mod sort;
+mod source;
+mod steps;
 mod table;
 mod text;
 mod time;
-mod wrap;
 
 pub use reader::{Column, Reader};
-pub use rows::Number;
+pub use source::Number;
 pub use table::{Kind, Schema, Table};
 
 /// The most rows in a table. Rows are numbered in a `u32`.

@@ -6,6 +6,10 @@ const UNITS: &[&str] = &[
     "µrad", "μrad", "deg", "degrees", "s", "sec", "seconds", "ms", "us", "ns", "ps", "fs", "min", "day", "days", "yr", "myr", "per",
     "mps", "kms", "rads", "kg", "kgm", "ev", "kev", "mev", "gev", "c", "si", "tdb", "utc",
 ];
+/// The longitudinal planes of tracking codes, as position and momentum: MAD-X's, three of Xsuite's, and pyAT's,
+/// whose ct grows as a particle falls behind, so that it is the momentum of δ.
+pub(super) const LONGITUDINAL: [[&str; 2]; 6] =
+    [["t", "pt"], ["tau", "ptau"], ["zeta", "pzeta"], ["zeta", "delta"], ["delta", "ct"], ["dp", "ct"]];
 const AFTER: &[&str] = &["next", "out", "output", "new", "final", "end", "after", "target", "image", "f"];
 const BEFORE: &[&str] = &["prev", "in", "input", "old", "initial", "init", "start", "before", "i"];
 const POSITIONS: &[&str] = &["q", "x", "y", "z", "theta", "phi", "psi", "zeta"];
@@ -71,6 +75,8 @@ fn spelled_out(raw: &str) -> String {
         match c {
             'θ' | 'ϑ' => text.push_str("theta"),
             'φ' | 'ϕ' => text.push_str("phi"),
+            'δ' => text.push_str("delta"),
+            'ζ' => text.push_str("zeta"),
             'ω' => text.push_str("omega"),
             '′' | '’' => text.push('\''),
             '₀'..='₉' => text.extend(char::from_digit(c as u32 - '₀' as u32, 10)),
@@ -138,14 +144,12 @@ pub(super) enum Conjugate {
     Velocity,
     /// `x'`, `xp` or `dx`: a velocity too.
     Slope,
-    /// `J`, `I` or `L`, which may as well be an index or another quantity.
+    /// `J`, `I` or `L`, which may as well be another quantity, and Xsuite's δ, which is nearly `pzeta`.
     Action,
 }
 
-impl Conjugate {
-    pub fn is_velocity(self) -> bool {
-        matches!(self, Self::Velocity | Self::Slope)
-    }
+pub(super) fn is_velocity(key: &str) -> bool {
+    matches!(positions_of(key).first(), Some((_, Conjugate::Velocity | Conjugate::Slope)))
 }
 
 /// The keys of the positions that a column could be conjugate to.
@@ -175,6 +179,8 @@ pub(super) fn positions_of(key: &str) -> Vec<(String, Conjugate)> {
     match stem {
         "omega" | "w" => add(&["theta", "phi", "th", "q"], index, Conjugate::Velocity),
         "action" | "j" | "i" | "l" => add(&["theta", "phi"], index, Conjugate::Action),
+        "delta" => add(&["zeta"], index, Conjugate::Action),
+        "ct" => add(&["delta", "dp"], index, Conjugate::Momentum),
         _ => {}
     }
     let rates = [
@@ -195,18 +201,17 @@ pub(super) fn positions_of(key: &str) -> Vec<(String, Conjugate)> {
 pub(super) enum Clock {
     Time,
     Counter,
-    /// The index of a data frame. Its gaps show rows that were filtered out.
-    Index,
+    /// A column that is known as a clock by its values alone.
+    Unnamed,
 }
 
-pub(super) fn clock(key: &str, column: usize) -> Option<Clock> {
-    if TIMES.contains(&key) {
-        Some(Clock::Time)
-    } else if COUNTERS.contains(&key) {
-        Some(Clock::Counter)
-    } else {
-        (column == 0 && ["", "unnamed0", "index", "n", "i"].contains(&key)).then_some(Clock::Index)
-    }
+pub(super) fn clock(key: &str) -> Option<Clock> {
+    TIMES.contains(&key).then_some(Clock::Time).or(COUNTERS.contains(&key).then_some(Clock::Counter))
+}
+
+/// Whether this is the half of a longitudinal plane that only a cavity changes.
+pub(super) fn is_energy(key: &str) -> bool {
+    ["pt", "ptau", "pzeta", "delta", "dp"].contains(&key)
 }
 
 pub(super) fn is_id(key: &str) -> bool {
@@ -216,13 +221,12 @@ pub(super) fn is_id(key: &str) -> bool {
 /// Whether this names a time step. A capital `H` is an energy.
 pub(super) fn is_step(raw: &str) -> bool {
     let Name { key, capital, .. } = Name::new(raw);
-    ["dt", "δt", "deltat", "timestep", "stepsize"].contains(&key.as_str()) || key == "h" && !capital
+    ["dt", "deltat", "timestep", "stepsize"].contains(&key.as_str()) || key == "h" && !capital
 }
 
 /// Whether the name means anything here, which tells a header from a title.
-pub(super) fn is_known(raw: &str) -> bool {
-    let key = Name::new(raw).key;
-    is_position(&key) || !positions_of(&key).is_empty() || clock(&key, 1).is_some() || is_id(&key)
+pub(super) fn is_known(key: &str) -> bool {
+    is_position(key) || !positions_of(key).is_empty() || clock(key).is_some() || is_id(key)
 }
 
 /// Whether a word shows that a line is a sentence, as `theta vs omega` is.
@@ -230,17 +234,23 @@ pub(super) fn is_prose(word: &str) -> bool {
     ["and", "against", "for", "of", "over", "the", "then", "versus", "vs", "vs.", "with"].contains(&word)
 }
 
-pub(super) fn is_in_degrees(raw: &str) -> bool {
+/// Whether a name gives no unit, or radians.
+pub(super) fn is_in_radians(raw: &str) -> bool {
     let raw = raw.to_lowercase();
-    raw.contains('°')
-        || raw.split(|c: char| !c.is_alphabetic()).any(|word| ["deg", "degrees"].contains(&word))
+    let bracketed = raw.split(['[', '(']).skip(1).filter_map(|part| part.split([']', ')']).next());
+    let suffixes = raw.split(|c: char| !c.is_alphanumeric()).skip(1).filter(|word| UNITS.contains(word));
+    let mut units = bracketed.chain(suffixes).map(str::trim);
+    !raw.contains('°')
+        && units.all(|unit| is_index(unit) || ["rad", "rads", "radian", "radians", "-"].contains(&unit))
 }
 
-/// Whether the cells under the header are units, such as `[m]` and `rad/s`, or only dashes.
-pub(super) fn are_units(cells: &[String]) -> bool {
-    let is_unit = |cell: &String| {
-        let bracketed = cell.starts_with(['[', '(']) && cell.contains(char::is_alphabetic);
-        bracketed || cell.to_lowercase().split(['/', ' ', '*']).all(|word| UNITS.contains(&word))
-    };
-    cells.iter().any(is_unit) || cells.iter().all(|cell| cell.chars().all(|c| "-=:[]".contains(c)))
+/// The names of a header, without the first and last words that all of them share, as in `Angle Run #1`.
+pub(super) fn of_header(raw: &[String]) -> Vec<Name> {
+    let mut words = Vec::from_iter(raw.iter().map(|name| Vec::from_iter(name.split(' '))));
+    while words.iter().all(|name| name.len() > 1 && name.last() == words[0].last()) {
+        words.iter_mut().for_each(|name| name.truncate(name.len() - 1));
+    }
+    let shared =
+        (0..).take_while(|&i| words.iter().all(|name| name.len() > i + 1 && name[i] == words[0][i])).count();
+    words.iter().map(|name| Name::new(&name[shared..].join(" "))).collect()
 }

@@ -1,10 +1,13 @@
 //! NumPy's `.npy` format, read a block of rows at a time so that the array is never in memory twice.
 
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 
-use super::fault::{Fault, Place, option, shown};
-use super::rows::{Rows, Source};
-use super::{MAX_LINE, MAX_ROWS};
+use py_literal::Value;
+
+use super::fault::{Fault, refuse, shown};
+use super::source::{Cell, Scanner, Source};
+use super::{Column, MAX_LINE, Reader};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const BLOCK_BYTES: usize = 1 << 20;
@@ -12,239 +15,272 @@ const BLOCK_BYTES: usize = 1 << 20;
 pub(super) trait Input: Read + Seek {}
 impl<I: Read + Seek> Input for I {}
 
-/// The type of a column, such as `<f8`.
+/// The type of a column, such as `<f8`, and the bytes before it in a row.
 #[derive(Clone, Copy)]
 struct Element {
-    size: usize,
     big_endian: bool,
-    decode: fn(u64) -> f64,
+    kind: u8,
+    size: usize,
+    offset: usize,
 }
 
 impl Element {
-    fn parse(descr: &str) -> Result<Self, Fault> {
-        let unsupported = || {
-            let descr = shown(descr);
-            Fault::new(format!("its elements have the type '{descr}': save the array as float64 or float32"))
+    fn new(descr: &Value, offset: usize) -> Option<Self> {
+        let &[order, kind, ref size @ ..] = descr.as_string()?.split('[').next()?.as_bytes() else {
+            return None;
         };
-        let (size, decode): (usize, fn(u64) -> f64) = match descr.strip_prefix(['<', '>', '|']) {
-            Some("f8") => (8, f64::from_bits),
-            Some("f4") => (4, |bits| f32::from_bits(bits as u32).into()),
-            Some("i8") => (8, |bits| bits as i64 as f64),
-            Some("i4") => (4, |bits| (bits as i32).into()),
-            Some("u8") => (8, |bits| bits as f64),
-            Some("u4") => (4, |bits| bits as f64),
-            _ => return Err(unsupported()),
-        };
-        Ok(Self { size, big_endian: descr.starts_with('>'), decode })
+        let size =
+            usize::from(str::from_utf8(size).ok()?.parse::<u16>().ok()?) * if kind == b'U' { 4 } else { 1 };
+        Some(Self { big_endian: order == b'>', kind, size, offset })
     }
 
-    fn read(self, bytes: &[u8]) -> f64 {
-        let bits = match (self.size, self.big_endian) {
-            (8, false) => bytes.first_chunk().map(|b| u64::from_le_bytes(*b)),
-            (8, true) => bytes.first_chunk().map(|b| u64::from_be_bytes(*b)),
-            (_, false) => bytes.first_chunk().map(|b| u32::from_le_bytes(*b).into()),
-            (_, true) => bytes.first_chunk().map(|b| u32::from_be_bytes(*b).into()),
+    fn read(self, bytes: &[u8]) -> Cell<'_> {
+        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        let bits = match bytes.try_into() {
+            Ok(eight) if !self.big_endian => u64::from_le_bytes(eight),
+            _ if self.big_endian => bytes.iter().fold(0, append),
+            _ => bytes.iter().rfold(0, append),
         };
-        (self.decode)(bits.expect("a block holds whole elements"))
-    }
-}
-
-/// The header is a Python literal: `{'descr': '<f8', 'fortran_order': False, 'shape': (1000, 4), }`.
-struct Header {
-    /// The names of a structured array's fields, with one element each; otherwise none, with one element in all.
-    names: Vec<String>,
-    elements: Vec<Element>,
-    fortran: bool,
-    shape: Vec<u64>,
-}
-
-impl Header {
-    fn parse(text: &str) -> Result<Self, Fault> {
-        let broken = || Fault::new("its .npy header is damaged");
-        let value = |key: &str| {
-            let (_, rest) = text.split_once(&format!("'{key}':")).ok_or_else(broken)?;
-            Ok::<_, Fault>(rest.trim_start())
-        };
-        fn between(text: &str, open: char, close: char) -> Option<&str> {
-            Some(text.strip_prefix(open)?.split_once(close)?.0)
-        }
-        let order = value("fortran_order")?;
-        if !order.starts_with("True") && !order.starts_with("False") {
-            return Err(broken());
-        }
-        let sizes = between(value("shape")?, '(', ')').ok_or_else(broken)?.split(',').map(str::trim);
-        let shape = sizes.filter(|size| !size.is_empty()).map(|size| size.parse().map_err(|_| broken()));
-        let shape = shape.collect::<Result<_, _>>()?;
-
-        let descr = value("descr")?;
-        let (mut names, mut elements) = (Vec::new(), Vec::new());
-        if let Some(descr) = between(descr, '\'', '\'') {
-            elements.push(Element::parse(descr)?);
-        } else {
-            let mut rest = descr.strip_prefix('[').ok_or_else(broken)?;
-            while !rest.starts_with(']') {
-                let nested = || Fault::new("its fields are not plain numbers: save a two-dimensional array");
-                let (name, after) =
-                    rest.strip_prefix("('").and_then(|r| r.split_once("', '")).ok_or_else(nested)?;
-                let (descr, after) = after.split_once('\'').ok_or_else(broken)?;
-                rest = after.strip_prefix(')').ok_or_else(nested)?.trim_start_matches([',', ' ']);
-                names.push(name.to_owned());
-                elements.push(Element::parse(descr)?);
+        Cell::Number(match (self.kind, self.size) {
+            (b'f', 8) => f64::from_bits(bits),
+            (b'f', 4) => f32::from_bits(bits as u32).into(),
+            (b'u' | b'b', 1..=8) => bits as f64,
+            (b'i' | b'M' | b'm', size @ 1..=8) => {
+                ((bits << (64 - 8 * size)).cast_signed() >> (64 - 8 * size)) as f64
             }
-        }
-        Ok(Self { names, elements, fortran: order.starts_with("True"), shape })
-    }
-
-    fn read(input: &mut dyn Input) -> Result<Self, Fault> {
-        let mut take = |count: usize| {
-            let mut bytes = vec![0; count];
-            input.read_exact(&mut bytes).map_err(|_| Fault::new("it is cut off within its .npy header"))?;
-            Ok::<_, Fault>(bytes)
-        };
-        let length = match take(MAGIC.len() + 2)?[MAGIC.len()] {
-            1 => take(2)?,
-            2 | 3 => take(4)?,
-            version => return Err(Fault::new(format!("it has .npy version {version}; 1 to 3 are known"))),
-        };
-        let length = length.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
-        if length > MAX_LINE {
-            return Err(Fault::new(format!(
-                "its .npy header claims {length} bytes; the limit is {MAX_LINE}"
-            )));
-        }
-        Self::parse(&String::from_utf8_lossy(&take(length)?))
+            _ => return Cell::Text(bytes),
+        })
     }
 }
 
-/// How a row's index in the file gives its trajectory.
+/// The header's Python literal: `{'descr': '<f8', 'fortran_order': False, 'shape': (1000, 4), }`.
+fn read_header(input: &mut dyn Input) -> Result<Option<Value>, Fault> {
+    let mut take = |count: usize| {
+        let mut bytes = vec![0; count];
+        input
+            .read_exact(&mut bytes)
+            .map(|()| bytes)
+            .map_err(|_| Fault::new("it is cut off within its .npy header"))
+    };
+    let version = take(MAGIC.len() + 2)?[MAGIC.len()];
+    let length = take(if version == 1 { 2 } else { 4 })?
+        .iter()
+        .rfold(0, |length, &byte| length << 8 | usize::from(byte));
+    if !(1..=3).contains(&version) || length > MAX_LINE {
+        refuse!(
+            "its .npy header has version {version} and claims {length} bytes; the limits are 3 and {MAX_LINE}"
+        );
+    }
+    let bytes = take(length)?;
+    let mut text: String = if version == 3 {
+        String::from_utf8_lossy(&bytes).into()
+    } else {
+        bytes.into_iter().map(char::from).collect()
+    };
+    // Python 2 wrote the size 200 as `200L`. The parser's time doubles with each level of nesting.
+    let (mut quote, mut escaped, mut depth, mut deepest) = (None, false, 0, 0);
+    text.retain(|c| {
+        match (quote, c) {
+            (None, '\'' | '"') => quote = Some(c),
+            (None, '(' | '[' | '{') => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
+            (None, ')' | ']' | '}') => depth -= 1,
+            _ if quote == Some(c) && !escaped => quote = None,
+            _ => {}
+        }
+        escaped = !escaped && c == '\\';
+        quote.is_some() || c != 'L'
+    });
+    Ok((deepest <= 4).then(|| text.trim().parse().ok()).flatten())
+}
+
+/// An axis that numbers the rows: its length, and the rows from one index to the next.
 #[derive(Clone, Copy)]
-enum Trajectory {
-    Quotient(usize),
-    Remainder(usize),
+struct Axis(usize, usize);
+
+impl Axis {
+    fn index(self, row: usize) -> usize {
+        row / self.1 % self.0
+    }
 }
 
 struct Array<'a> {
     input: Box<dyn Input + 'a>,
-    /// Each column's type, and the bytes that the columns before it take in one row.
-    columns: Vec<(Element, usize)>,
+    start: u64,
+    columns: Vec<Element>,
     row_bytes: usize,
-    by_column: bool,
-    trajectory: Option<Trajectory>,
-    data_start: u64,
     rows: usize,
+    /// So many rows have their first components side by side, then their second, and so on.
+    run: usize,
+    trajectory: Option<Axis>,
+    /// The index to keep on some axes.
+    only: Vec<(Axis, usize)>,
     given: usize,
     /// The rows that `block` holds, laid out as in the file.
-    held: std::ops::Range<usize>,
+    held: Range<usize>,
     block: Vec<u8>,
+    /// Where the current row's run starts in `block`, the run's rows there, and the row's index in it.
+    place: (usize, usize, usize),
 }
 
-pub(super) fn open<'a>(mut input: Box<dyn Input + 'a>, axis: Option<usize>) -> Result<Source<'a>, Fault> {
-    let Header { names, mut elements, fortran, shape } = Header::read(&mut *input)?;
-    let data_start = input.stream_position()?;
-    let present = input.seek(SeekFrom::End(0))?.saturating_sub(data_start);
-    let item_bytes: usize = elements.iter().map(|element| element.size).sum();
-    let claimed = shape.iter().try_fold(item_bytes as u64, |bytes, &size| bytes.checked_mul(size));
-    let shape_text = shown(&format!("{shape:?}"));
-    if claimed != Some(present) {
-        let claimed = claimed.map_or("more than 2⁶⁴".into(), |bytes| bytes.to_string());
-        return Err(Fault::new(format!(
-            "its header gives the shape {shape_text}, which takes {claimed} bytes, but {present} bytes follow: \
-             the file is cut off, damaged, or holds several arrays"
-        )));
-    }
-    if present == 0 {
-        return Err(Fault::new(format!("its array of shape {shape_text} is empty")));
-    }
+/// The axis that `only("axis2", …)` names.
+pub(super) fn axis_named(column: &Column) -> Option<usize> {
+    if let Column::Name(name) = column { name.strip_prefix("axis")?.parse().ok() } else { None }
+}
 
-    let mut axes: Vec<usize> =
-        shape.iter().map(|&size| usize::try_from(size).unwrap_or(usize::MAX)).collect();
-    let width = if names.is_empty() { axes.pop().unwrap_or(1) } else { names.len() };
-    let (rows, trajectory) = match (&axes[..], axis) {
-        (&[rows], _) => (rows, None),
-        (&[a, b], Some(axis @ (0 | 1))) => {
-            let fastest = if fortran { a } else { b };
-            let is_fastest = (axis == 0) == fortran;
-            let rule =
-                if is_fastest { Trajectory::Remainder(fastest) } else { Trajectory::Quotient(fastest) };
-            (a.saturating_mul(b), Some(rule))
-        }
-        ([_, _], _) => {
-            return Err(Fault::new(format!(
-                "in its shape {shape_text}, either of the first two axes could count the trajectories: say which \
-                 with `Reader::trajectory_axis(0)` or `--trajectory-axis 0`, or with 1"
-            )));
-        }
-        _ => {
-            return Err(Fault::new(format!(
-                "its shape is {shape_text}: save (rows, columns) or (trajectories, steps, columns), and name the \
-                 columns, as with {}",
-                option("columns", &["q1", "q2", "p1", "p2"])
-            )));
-        }
+pub(super) fn open<'a>(mut input: Box<dyn Input + 'a>, reader: &Reader) -> Result<Source<'a>, Fault> {
+    let header = read_header(&mut *input)?;
+    let entry = |key: &str| {
+        Some(&header.as_ref()?.as_dict()?.iter().find(|(k, _)| k.as_string().is_some_and(|k| k == key))?.1)
     };
-    if rows > MAX_ROWS {
-        return Err(Fault::new(format!("it has {rows} rows; the limit is {MAX_ROWS}")));
-    }
-    super::table::check_width(width)?;
-
-    elements.resize(width, elements[0]);
-    let mut row_bytes = 0;
-    let columns = elements.iter().map(|&element| {
-        row_bytes += element.size;
-        (element, row_bytes - element.size)
+    let sizes = entry("shape").and_then(Value::as_tuple);
+    let shape = sizes.and_then(|sizes| {
+        sizes.iter().map(|size| size.as_integer()?.try_into().ok()).collect::<Option<Vec<usize>>>()
     });
-    let (columns, by_column) = (columns.collect(), fortran && names.is_empty());
-    let (given, held, block) = (0, 0..0, Vec::new());
+    let (Some(descr), Some(&Value::Boolean(fortran)), Some(shape @ [..])) =
+        (entry("descr"), entry("fortran_order"), shape.as_deref())
+    else {
+        refuse!("its .npy header is damaged, or its fields are nested");
+    };
+    let (mut names, mut columns, mut item_bytes) = (Vec::new(), Vec::new(), 0);
+    for field in descr.as_list().map_or(std::slice::from_ref(descr), Vec::as_slice) {
+        let (name, descr) = if let Some([Value::String(name), descr]) = field.as_tuple().map(Vec::as_slice) {
+            (Some(name), descr)
+        } else {
+            (None, field)
+        };
+        let Some(element) = Element::new(descr, item_bytes) else {
+            refuse!(
+                "its elements have the type {}: save plain numbers, as float64 or float32",
+                shown(&descr.to_string())
+            );
+        };
+        item_bytes += element.size;
+        // A field without a name is padding.
+        if name.is_none_or(|name| !name.is_empty()) {
+            names.extend(name.cloned());
+            columns.push(element);
+        }
+    }
+
+    let (start, text) = (input.stream_position()?, shown(&format!("{shape:?}")));
+    let present = input.seek(SeekFrom::End(0))?.saturating_sub(start);
+    match shape.iter().try_fold(item_bytes, |bytes, &size| bytes.checked_mul(size)) {
+        Some(0) => refuse!("its array of shape {text} is empty"),
+        Some(bytes) if bytes as u64 == present && shape.len() <= 64 => {}
+        claimed => refuse!(
+            "its header gives the shape {text}, which takes {} bytes, but {present} bytes follow: the file is cut off, \
+             damaged, or holds several arrays",
+            claimed.map_or("more than 2⁶⁴".into(), |bytes| bytes.to_string())
+        ),
+    }
+    let components = if descr.is_list() { None } else { Some(component_axis(shape, reader, &text)?) };
+    let faster = |a: usize| {
+        (0..shape.len())
+            .filter(move |&b| if fortran { b < a } else { b > a })
+            .filter(|&b| Some(b) != components)
+    };
+    let axis = |a: usize| Axis(shape[a], faster(a).map(|b| shape[b]).product());
+    let mut free = Vec::from_iter((0..shape.len()).filter(|&a| Some(a) != components));
+    let rows = free.iter().map(|&a| shape[a]).product();
+    let mut take = |a: usize, index: Option<usize>| match free.iter().position(|&b| b == a).zip(index) {
+        Some((position, index)) if index < shape[a] => Ok((axis(free.remove(position)), index)),
+        _ => refuse!("in its shape {text}, axis {a} is not there, has another meaning or lacks that index"),
+    };
+    let only =
+        reader.only.iter().filter_map(|(column, index)| Some(take(axis_named(column)?, index.parse().ok())));
+    let only = only.collect::<Result<_, _>>()?;
+    // pyAT's shape is (components, particles, stations, turns).
+    let by_station = shape.len() == 4 && components == Some(0);
+    let given = reader.trajectory_axis.filter(|_| shape.len() > 1 + usize::from(components.is_some()));
+    let trajectory =
+        given.or(by_station.then_some(1)).map(|a| take(a, Some(0))).transpose()?.map(|(axis, _)| axis);
+    free.retain(|&a| shape[a] > 1);
+    match (&free[..], trajectory) {
+        ([] | [_], _) => {}
+        (_, None) => refuse!(
+            "in its shape {text}, each of the axes {free:?} could count the trajectories: say which with \
+             `Reader::trajectory_axis` or `--trajectory-axis`"
+        ),
+        _ => refuse!(
+            "in its shape {text}, one of the axes {free:?} counts steps, and another perhaps stations, each with a map \
+             of its own: keep one index I of that axis A with `Reader::only(\"axisA\", I)` or `--only axisA=I`{}",
+            if by_station { ", as in `--only axis2=0`" } else { "" }
+        ),
+    }
+    let width = components.map_or(columns.len(), |a| shape[a]);
+    super::table::check_width(width)?;
+    if components.is_some() {
+        columns = (0..width).map(|column| Element { offset: column * item_bytes, ..columns[0] }).collect();
+    }
+    let (row_bytes, run) = components.map_or((item_bytes, 1), |a| (width * item_bytes, axis(a).1));
+    let (given, held, block, place) = Default::default();
     let array =
-        Array { input, columns, row_bytes, by_column, trajectory, data_start, rows, given, held, block };
-    Ok(Source { names, doubtful_names: false, width, rows: Box::new(array) })
+        Array { input, start, columns, row_bytes, rows, run, trajectory, only, given, held, block, place };
+    Ok(Source { names, doubtful_names: false, width, scanner: Box::new(array) })
+}
+
+/// The axis that was given, or that is as long as the list of the columns' names, or else the last.
+fn component_axis(shape: &[usize], reader: &Reader, text: &str) -> Result<usize, Fault> {
+    let named = reader.names.as_ref().map(Vec::len);
+    let fitting = (0..shape.len()).filter(|&a| Some(shape[a]) == named && reader.trajectory_axis != Some(a));
+    match (reader.component_axis, &Vec::from_iter(fitting)[..], shape) {
+        (Some(axis), ..) if axis < shape.len() => Ok(axis),
+        (Some(_), ..) | (.., [] | [_]) => {
+            refuse!("its shape is {text}: it needs an axis of steps and one of components")
+        }
+        (None, &[axis], _) => Ok(axis),
+        (None, [] | [0, 1 | 2, ..], [6, _, _, _]) => Ok(0),
+        (None, [], _) => Ok(shape.len() - 1),
+        (None, &[.., axis], [_, _] | [_, _, _]) if axis == shape.len() - 1 => Ok(axis),
+        (None, axes, _) => refuse!(
+            "in its shape {text}, each of the axes {axes:?} could hold the components: say which with \
+             `Reader::component_axis` or `--component-axis`"
+        ),
+    }
 }
 
 impl Array<'_> {
-    fn read_block(&mut self) -> std::io::Result<()> {
-        let first = self.given;
-        let count = (BLOCK_BYTES / self.row_bytes).clamp(1, self.rows - first);
-        self.held = first..first + count;
-        self.block.resize(count * self.row_bytes, 0);
-        if !self.by_column {
-            self.input.seek(SeekFrom::Start(self.data_start + first as u64 * self.row_bytes as u64))?;
+    /// Reads whole runs if they are short, and otherwise a part of one, column by column.
+    fn read_block(&mut self, first: usize) -> std::io::Result<()> {
+        let (most, within) = ((BLOCK_BYTES / self.row_bytes).max(1), first % self.run);
+        let whole = self.run <= most;
+        self.held = if whole {
+            first - within..self.rows.min(first - within + most / self.run * self.run)
+        } else {
+            first..first + most.min(self.run - within)
+        };
+        self.block.resize(self.held.len() * self.row_bytes, 0);
+        let start = self.start + ((first - within) * self.row_bytes) as u64;
+        if whole {
+            self.input.seek(SeekFrom::Start(start))?;
             return self.input.read_exact(&mut self.block);
         }
-        for &(element, before) in &self.columns {
-            let offset = before as u64 * self.rows as u64 + first as u64 * element.size as u64;
-            self.input.seek(SeekFrom::Start(self.data_start + offset))?;
-            self.input.read_exact(&mut self.block[before * count..][..element.size * count])?;
+        for Element { offset, size, .. } in &self.columns {
+            self.input.seek(SeekFrom::Start(start + (offset * self.run + within * size) as u64))?;
+            self.input.read_exact(&mut self.block[offset * self.held.len()..][..size * self.held.len()])?;
         }
         Ok(())
     }
 }
 
-impl Rows for Array<'_> {
-    fn advance(&mut self) -> Result<Option<Place>, Fault> {
-        if self.given == self.rows {
-            return Ok(None);
+impl Scanner for Array<'_> {
+    fn advance(&mut self) -> Result<Option<usize>, Fault> {
+        let kept = |&row: &usize| self.only.iter().all(|&(axis, index)| axis.index(row) == index);
+        let Some(row) = (self.given..self.rows).find(kept) else { return Ok(None) };
+        if row >= self.held.end {
+            self.read_block(row)?;
         }
-        if self.given == self.held.end {
-            self.read_block()?;
-        }
-        self.given += 1;
-        Ok(Some(Place::Row(self.given as u64 - 1)))
+        let (run, index) = (self.run.min(self.held.len()), row - self.held.start);
+        (self.given, self.place) = (row + 1, ((index - index % run) * self.row_bytes, run, index % run));
+        Ok(Some(self.given))
     }
 
-    fn number(&mut self, column: usize) -> Result<f64, Fault> {
-        let ((element, before), row) = (self.columns[column], self.given - 1 - self.held.start);
-        let offset = if self.by_column {
-            before * self.held.len() + row * element.size
-        } else {
-            row * self.row_bytes + before
-        };
-        Ok(element.read(&self.block[offset..]))
+    fn cell(&self, column: usize) -> Cell<'_> {
+        let (element, (start, run, index)) = (self.columns[column], self.place);
+        element.read(&self.block[start + element.offset * run + index * element.size..][..element.size])
     }
 
-    fn trajectory(&self) -> Option<u32> {
-        self.trajectory.map(|rule| match rule {
-            Trajectory::Quotient(size) => ((self.given - 1) / size) as u32,
-            Trajectory::Remainder(size) => ((self.given - 1) % size) as u32,
-        })
+    fn trajectory(&self) -> Option<usize> {
+        self.trajectory.map(|axis| axis.index(self.given - 1))
     }
 }

@@ -13,18 +13,12 @@ pub(super) struct Pairing<'a> {
     free: Vec<usize>,
 }
 
-/// The columns of a state, q and then p.
-pub(super) struct Planes {
-    pub columns: Vec<usize>,
-    pub velocities: Vec<usize>,
-}
-
 /// Asks for the pairing.
 pub(super) fn unclear(cause: &str) -> Fault {
     Fault::new(format!(
-        "{cause}. Say how the columns pair up: name them all in order, as with {} (`_` for an unused column, `q1_next` \
-         for an image), or pick them with `Reader::state(q, p)` or `--q … --p …`",
-        option("columns", &["t", "q1", "q2", "p1", "p2"])
+        "{cause}. Say how the columns pair up: name them all in order, with `Reader::columns` or `--columns` (such as t, q1 \
+         and p1, `q1_next` for an image, and `_` for an unused column), or pick them with `Reader::state(q, p)` or \
+         `--q … --p …`"
     ))
 }
 
@@ -58,8 +52,8 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// Finds each position's momentum. Planes are ordered by index and then x, y, z, whatever the columns' order.
-    pub fn planes(&self) -> Result<Planes, Fault> {
+    /// The positions, and then their momenta. Planes are ordered by index and then x, y, z, whatever the columns' order.
+    pub fn planes(&self) -> Result<Vec<usize>, Fault> {
         let mut offers = Vec::new();
         for &p in &self.free {
             if self.with_key(&self.names[p].key, false).first() != Some(&p) {
@@ -75,7 +69,12 @@ impl<'a> Pairing<'a> {
         let mut taken = BTreeSet::new();
         for rivals in offers.chunk_by(|a, b| a.0 == b.0) {
             let (q, conjugate, p) = rivals[0];
-            if let Some(&(_, _, other)) = rivals.get(1).filter(|rival| rival.1 == conjugate) {
+            // Beside a slope, a bare p is as likely the beam's whole momentum.
+            let rivals_it = |other| {
+                other == conjugate
+                    || other == Conjugate::Slope && self.names[p].key == "p" && self.names[q].key == "x"
+            };
+            if let Some(&(_, _, other)) = rivals[1..].iter().find(|rival| rivals_it(rival.1)) {
                 let (both, q) = (self.list(&[p, other]), shown(&self.raw[q]));
                 return Err(unclear(&format!("each of {both} could be the momentum of {q}")));
             }
@@ -101,9 +100,7 @@ impl<'a> Pairing<'a> {
             let axis = ["x", "y", "z"].iter().position(|axis| stem.trim_start_matches(['q', 'r']) == *axis);
             (index.parse::<u64>().ok(), axis.unwrap_or(usize::MAX))
         });
-        let velocities = (0..planes.len()).filter(|&i| planes[i].1.is_velocity()).collect();
-        let columns = planes.iter().map(|plane| plane.0).chain(planes.iter().map(|plane| plane.2)).collect();
-        Ok(Planes { columns, velocities })
+        Ok(planes.iter().map(|plane| plane.0).chain(planes.iter().map(|plane| plane.2)).collect())
     }
 
     fn check_leftovers(&self, paired: impl Fn(usize) -> bool) -> Result<(), Fault> {

@@ -1,9 +1,9 @@
 //! Decides which column is what, from the reader's options and the header.
 
-use super::fault::{Fault, listed, option, shown};
+use super::fault::{Fault, listed, refuse, shown};
 use super::names::{self, Clock, Name};
-use super::pairing::{Pairing, Planes, unclear};
-use super::{Column, Kind, Reader, Schema};
+use super::pairing::{Pairing, unclear};
+use super::{Column, Kind, Reader, npy};
 
 /// Where the time of a step comes from.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +34,7 @@ pub(super) enum Parameter {
 pub(super) struct Plan {
     /// Every column's name, made up where the table has none.
     pub names: Vec<String>,
+    pub keys: Vec<String>,
     /// q and then p.
     pub state: Vec<usize>,
     pub target: Option<Vec<usize>>,
@@ -42,10 +43,14 @@ pub(super) struct Plan {
     pub parameters: Vec<Parameter>,
     /// Planes, from 0.
     pub angles: Vec<usize>,
-    pub velocities: Vec<usize>,
     pub continuous: Vec<usize>,
     /// Columns that neither an option nor their name accounts for.
     pub unknown: Vec<usize>,
+    /// Columns that the user named, so that each must have a use.
+    pub named: Vec<usize>,
+    pub only: Vec<(usize, String)>,
+    /// Why the rows may be pairs, unless their values show a clock.
+    pub doubt: Option<Fault>,
 }
 
 /// The table's header, and which columns have been given a meaning.
@@ -61,10 +66,7 @@ impl Columns {
         let name = match column {
             Column::Index(index) if *index < width => return Ok(*index),
             Column::Index(index) => {
-                return Err(Fault::new(format!(
-                    "there is no column of index {index}: they run from 0 to {}",
-                    width - 1
-                )));
+                refuse!("there is no column of index {index}: they run from 0 to {}", width - 1)
             }
             Column::Name(name) => name.trim(),
         };
@@ -77,12 +79,7 @@ impl Columns {
             match (0..width).filter(|&column| test(column)).collect::<Vec<_>>()[..] {
                 [] => {}
                 [column] => return Ok(column),
-                _ => {
-                    return Err(Fault::new(format!(
-                        "several columns are named {}: give an index",
-                        shown(name)
-                    )));
-                }
+                _ => refuse!("several columns are named {}: give an index", shown(name)),
             }
         }
         Err(Fault::new(format!("no column is named {}: the columns are {}", shown(name), listed(&self.raw))))
@@ -99,10 +96,7 @@ impl Columns {
     fn claim_state(&mut self, state: Option<&[Vec<Column>; 2]>) -> Result<Option<Vec<usize>>, Fault> {
         let Some([q, p]) = state else { return Ok(None) };
         if q.len() != p.len() || q.is_empty() {
-            let (q, p) = (q.len(), p.len());
-            return Err(Fault::new(format!(
-                "{q} positions and {p} momenta were given: a state has N ≥ 1 of each"
-            )));
+            refuse!("{} positions and {} momenta were given: a state has N ≥ 1 of each", q.len(), p.len());
         }
         q.iter().chain(p).map(|column| self.claim(column)).collect::<Result<_, _>>().map(Some)
     }
@@ -126,27 +120,29 @@ impl Columns {
         let mut ids = self.free();
         ids.retain(|&column| names::is_id(&self.names[column].key));
         if ids.len() > 1 {
-            return Err(Fault::new(format!(
-                "each of {} could tell the trajectories apart: choose one with `Reader::id` or `--id`",
-                listed(ids.iter().map(|&column| &self.raw[column]))
-            )));
+            let ids = listed(ids.iter().map(|&column| &self.raw[column]));
+            refuse!(
+                "each of {ids} could tell the trajectories apart: choose one with `Reader::id` or `--id`"
+            );
         }
         Ok(ids.pop())
     }
 
     /// The best clock among the free columns, unless an option gave one.
     fn clock(&self, given: Option<usize>) -> Option<(usize, Clock)> {
-        let clock = |column: usize| {
-            names::clock(&self.names[column].key, column).filter(|_| !self.names[column].next)
-        };
-        if let Some(column) = given {
-            return Some((
-                column,
-                clock(column).filter(|&clock| clock != Clock::Index).unwrap_or(Clock::Time),
-            ));
-        }
+        let clock =
+            |column: usize| names::clock(&self.names[column].key).filter(|_| !self.names[column].next);
         let clocks = self.free().into_iter().filter_map(|column| Some((column, clock(column)?)));
-        clocks.min_by_key(|&(column, clock)| (clock, self.names[column].capital))
+        let best = clocks.min_by_key(|&(column, clock)| (clock, self.names[column].capital));
+        given.map(|column| (column, clock(column).unwrap_or(Clock::Time))).or(best)
+    }
+
+    /// The columns of longitudinal planes. Beside the slope `xp`, `t` and `p` are one too.
+    fn longitudinal(&self) -> Vec<usize> {
+        let has = |key: &str| self.names.iter().any(|name| name.key == key);
+        let planes = names::LONGITUDINAL.into_iter().chain(has("xp").then_some(["t", "p"]));
+        let keys = Vec::from_iter(planes.filter(|plane| plane.iter().all(|key| has(key))).flatten());
+        (0..self.raw.len()).filter(|&column| keys.contains(&self.names[column].key.as_str())).collect()
     }
 }
 
@@ -164,10 +160,11 @@ impl Plan {
         reader: &Reader,
         header: &[String],
         width: usize,
+        is_array: bool,
         wanted: Option<Wanted>,
     ) -> Result<Self, Fault> {
         let raw = column_names(reader, header, width, wanted)?;
-        let names = raw.iter().map(|name| Name::new(name)).collect();
+        let names = names::of_header(&raw);
         let claimed = raw.iter().map(|name| name == "_").collect();
         let mut columns = Columns { raw, names, claimed };
 
@@ -181,19 +178,21 @@ impl Plan {
         let parameters = reader.parameters.iter().flatten().map(|column| columns.claim_parameter(column));
         let parameters = parameters.collect::<Result<Vec<_>, _>>()?;
 
+        let only = reader.only.iter().filter(|(column, _)| !is_array || npy::axis_named(column).is_none());
+        let only = only.map(|(column, value)| Ok((columns.find(column)?, value.clone())));
+        let only = only.collect::<Result<Vec<_>, Fault>>()?;
+        // What the options leave of a longitudinal plane is neither a clock nor half of another plane.
+        let longitudinal = columns.longitudinal();
+        if given_state.is_some() || longitudinal.iter().any(|&column| columns.claimed[column]) {
+            columns.take(longitudinal);
+        }
+
         let (raw, names) = (columns.raw.clone(), columns.names.clone());
         let pairing = Pairing::new(&raw, &names, columns.free());
-        let Planes { columns: state, velocities } = match given_state {
-            Some(state) => Planes { velocities: velocities_among(&state, &names), columns: state },
-            None => pairing.planes()?,
-        };
+        let state = given_state.map_or_else(|| pairing.planes(), Ok)?;
         let target = if given_target.is_some() { given_target } else { pairing.images(&state)? };
         if let Some(target) = target.as_ref().filter(|target| target.len() != state.len()) {
-            return Err(Fault::new(format!(
-                "the state has {} columns, but the target has {}",
-                state.len(),
-                target.len()
-            )));
+            refuse!("the state has {} columns, but the target has {}", state.len(), target.len());
         }
         columns.take(state.iter().chain(target.iter().flatten()).copied());
 
@@ -201,8 +200,7 @@ impl Plan {
             id = columns.id()?;
             columns.take(id);
         }
-        // Among interleaved trajectories an index counts rows, not steps.
-        let clock = columns.clock(time).filter(|&(_, clock)| clock != Clock::Index || id.is_none());
+        let clock = columns.clock(time);
         let step = columns.free().into_iter().find(|&column| names::is_step(&raw[column])).map(Timing::Step);
         let timing = match (clock, &target) {
             (Some((start, _)), Some(_)) => {
@@ -212,45 +210,67 @@ impl Plan {
             (Some((column, clock)), None) => step.or(Some(Timing::Clock(column, clock))),
             (None, _) => step,
         };
-        columns.take(clock.map(|(column, _)| column).into_iter().chain(timing.map(Timing::column)));
+        let ends = timing
+            .into_iter()
+            .flat_map(|timing| if let Timing::Ends(start, _) = timing { Some(start) } else { None });
+        columns.take(ends.chain(timing.map(Timing::column)).chain(only.iter().map(|(column, _)| *column)));
 
         let unknown = columns.free();
-        let ordered = id.is_some() || clock.is_some_and(|(_, clock)| clock != Clock::Index);
-        if target.is_none() && reader.state.is_none() && !ordered {
-            pairing.check_not_images(&state)?;
-            if unknown.len() >= state.len() {
-                let unknown = listed(unknown.iter().map(|&column| &raw[column]));
-                return Err(unclear(&format!("{unknown} could be unused, or hold the image of each state")));
-            }
-        }
+        let mut named = if reader.names.is_some() { unknown.clone() } else { Vec::new() };
+        named.extend(time.into_iter().chain(id));
+        // A data frame's index says nothing, and nor does a clock that lost to another.
+        let is_index =
+            |c: usize| c == 0 && ["", "unnamed0", "index", "n", "i"].contains(&names[c].key.as_str());
+        let spare = Vec::from_iter(
+            unknown.iter().copied().filter(|&c| !is_index(c) && clock.is_none_or(|clock| clock.0 != c)),
+        );
+        let images = (spare.len() >= state.len()).then(|| {
+            unclear(&format!(
+                "{} could be unused, or hold the image of each state",
+                listed(spare.iter().map(|&c| &raw[c]))
+            ))
+        });
+        let unordered = target.is_none() && reader.state.is_none() && id.is_none() && clock.is_none();
+        let doubt = pairing.check_not_images(&state).err().or(images).filter(|_| unordered);
         let angles = angle_planes(reader, &columns, &state)?;
         let continuous =
             reader.continuous.iter().map(|column| columns.find(column)).collect::<Result<_, _>>()?;
+        let keys = names.iter().map(|name| name.key.clone()).collect();
+        let id = id.filter(|_| target.is_none());
         let mut plan = Self {
             names: raw,
+            keys,
             state,
             target,
             timing,
             id,
             parameters,
             angles,
-            velocities,
             continuous,
             unknown,
+            named,
+            only,
+            doubt,
         };
-        if let Some(wanted) = wanted {
-            plan.suit(wanted, reader)?;
-        }
+        plan.suit(wanted, reader, &spare)?;
         Ok(plan)
     }
 
-    pub fn shape(&self) -> Schema {
-        Schema {
-            kind: if self.target.is_some() { Kind::Pairs } else { Kind::Trajectories },
-            n: self.state.len() / 2,
-            k: self.parameters.len(),
-            angles: self.angles.clone(),
-        }
+    pub fn clock(&self) -> Option<(usize, Clock)> {
+        if let Some(Timing::Clock(column, clock)) = self.timing { Some((column, clock)) } else { None }
+    }
+
+    /// The columns without a use.
+    pub fn unused(&self) -> Vec<usize> {
+        let mut used = vec![false; self.names.len()];
+        let start = if let Some(Timing::Ends(start, _)) = self.timing { Some(start) } else { None };
+        let parameters =
+            self.parameters.iter().filter_map(|p| if let Parameter::Column(c) = *p { Some(c) } else { None });
+        let states =
+            self.state.iter().chain(self.target.iter().flatten()).chain(self.only.iter().map(|only| &only.0));
+        let others = [self.id, start, self.timing.map(Timing::column)].into_iter().flatten();
+        states.copied().chain(parameters).chain(others).for_each(|column| used[column] = true);
+        (0..used.len()).filter(|&column| !used[column]).collect()
     }
 
     pub fn list(&self, columns: &[usize]) -> String {
@@ -258,37 +278,31 @@ impl Plan {
     }
 
     /// Checks the plan against the caller's type, and finds a family's one parameter where only one is on offer.
-    fn suit(&mut self, Wanted { kind, n, k }: Wanted, reader: &Reader) -> Result<(), Fault> {
-        let (found, state) = (self.state.len() / 2, self.list(&self.state));
-        if found != n {
-            return Err(Fault::new(format!(
-                "its states ({state}) have N = {found}, but N = {n} was asked for"
-            )));
-        }
+    fn suit(&mut self, wanted: Option<Wanted>, reader: &Reader, spare: &[usize]) -> Result<(), Fault> {
+        let Wanted { kind, k, .. } =
+            wanted.unwrap_or(Wanted { kind: Kind::Pairs, n: 0, k: self.parameters.len() });
         if kind == Kind::Trajectories && self.target.is_some() {
-            return Err(Fault::new("each row holds a state and its image, so read it as `Pairs`"));
+            refuse!("each row holds a state and its image, so read it as `Pairs`");
         }
-        let timed = match self.timing {
-            Some(Timing::Clock(_, clock)) => clock == Clock::Time,
-            other => other.is_some(),
-        } || reader.time_step.is_some();
-        let mut offered: Vec<_> = self.unknown.iter().map(|&column| Parameter::Column(column)).collect();
+        let counted = matches!(self.clock(), Some((_, Clock::Counter)));
+        let timed = self.timing.is_some() && !counted || reader.time_step.is_some();
+        let mut offered = Vec::from_iter(spare.iter().map(|&column| Parameter::Column(column)));
         offered.extend(timed.then_some(Parameter::Step));
         if reader.parameters.is_none() && k == 1 && offered.len() == 1 {
-            self.unknown.clear();
+            self.unknown.retain(|column| !spare.contains(column));
             self.parameters = offered;
         } else if self.parameters.len() != k {
             let offered = listed(offered.into_iter().map(|parameter| self.parameter_name(parameter)));
-            return Err(Fault::new(format!(
+            refuse!(
                 "{k} parameters were asked for, and {} declared: list them in the network's order with \
                  `Reader::parameters`; the table offers [{offered}]",
                 self.parameters.len()
-            )));
+            );
         }
-        if self.parameters.contains(&Parameter::Step) && self.timing.is_none() && !timed {
-            return Err(Fault::new(
-                "the time step is a parameter, but there are no times: use `Reader::time` or `time_step`",
-            ));
+        if self.parameters.contains(&Parameter::Step) && !counted && !timed {
+            refuse!(
+                "the time step is a parameter, but there are no times: name their column, or declare the step"
+            );
         }
         Ok(())
     }
@@ -323,17 +337,6 @@ fn column_names(
     }
 }
 
-/// The planes of a given state whose momentum is named as a velocity.
-fn velocities_among(state: &[usize], names: &[Name]) -> Vec<usize> {
-    let momenta = &state[state.len() / 2..];
-    let is_velocity = |&plane: &usize| {
-        names::positions_of(&names[momenta[plane]].key)
-            .first()
-            .is_some_and(|(_, conjugate)| conjugate.is_velocity())
-    };
-    (0..momenta.len()).filter(is_velocity).collect()
-}
-
 fn angle_planes(reader: &Reader, columns: &Columns, state: &[usize]) -> Result<Vec<usize>, Fault> {
     let positions = &state[..state.len() / 2];
     let mut planes = reader.angle_planes.clone();
@@ -341,17 +344,21 @@ fn angle_planes(reader: &Reader, columns: &Columns, state: &[usize]) -> Result<V
     for angle in &reader.angles {
         let column = columns.find(angle)?;
         let Some(plane) = positions.iter().position(|&position| position == column) else {
-            let first = &columns.raw[positions[0]];
-            let cause = format!("only a position can be an angle, as in {}", option("angles", &[first]));
-            return Err(Fault::new(cause).column(column));
+            refuse!(
+                column(column),
+                "only a position can be an angle, and the positions are {}",
+                listed(positions.iter().map(|&c| &columns.raw[c]))
+            );
         };
         planes.push(plane);
     }
     if let Some(column) =
-        planes.iter().map(|&plane| positions[plane]).find(|&c| names::is_in_degrees(&columns.raw[c]))
+        planes.iter().map(|&plane| positions[plane]).find(|&c| !names::is_in_radians(&columns.raw[c]))
     {
-        return Err(Fault::new("an angle has period 2π, but this one is in degrees: convert it to radians")
-            .column(column));
+        refuse!(
+            column(column),
+            "an angle has period 2π, but this one is in degrees or another unit: convert it to radians"
+        );
     }
     planes.sort_unstable();
     planes.dedup();

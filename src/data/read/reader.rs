@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
 
-use super::fault::Fault;
-use super::rows::{self, Number, Source};
+use super::fault::{Fault, refuse};
+use super::source::{self, Number, Source};
 use super::{Table, npy, text};
 use crate::{DataError, Holder, Network, Real};
 
@@ -16,6 +16,15 @@ pub enum Column {
     Name(String),
     /// The index, from 0.
     Index(usize),
+}
+
+impl std::fmt::Display for Column {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Name(name) => name.fmt(f),
+            Self::Index(index) => index.fmt(f),
+        }
+    }
 }
 
 impl From<&str> for Column {
@@ -73,6 +82,8 @@ pub struct Reader {
     pub(super) continuous: Vec<Column>,
     pub(super) blocks: bool,
     pub(super) trajectory_axis: Option<usize>,
+    pub(super) component_axis: Option<usize>,
+    pub(super) only: Vec<(Column, String)>,
 }
 
 fn list(columns: impl IntoIterator<Item: Into<Column>>) -> Vec<Column> {
@@ -152,6 +163,14 @@ impl Reader {
         Self { ignored: list(columns), ..self }
     }
 
+    /// Keeps only the rows with this value, such as one station of a ring. Each call adds a condition.
+    ///
+    /// Of a `.npy` array, `only("axis2", 0)` keeps index 0 of axis 2.
+    pub fn only(mut self, column: impl Into<Column>, value: impl ToString) -> Self {
+        self.only.push((column.into(), value.to_string()));
+        self
+    }
+
     /// Positions of period 2π, which may wrap. They are read as they stand, for a network with `#[angles(…)]`.
     pub fn angles(self, columns: impl IntoIterator<Item: Into<Column>>) -> Self {
         Self { angles: list(columns), ..self }
@@ -167,10 +186,15 @@ impl Reader {
         Self { blocks: true, ..self }
     }
 
-    /// Says which axis of a three-dimensional `.npy` array counts the trajectories: 0 for the shape
+    /// Says which axis of a `.npy` array counts the trajectories: 0 for the shape
     /// (trajectories, steps, columns), and 1 for (steps, trajectories, columns).
     pub fn trajectory_axis(self, axis: usize) -> Self {
         Self { trajectory_axis: Some(axis), ..self }
+    }
+
+    /// Says which axis of a `.npy` array holds the columns, where the number of their names does not show it.
+    pub fn component_axis(self, axis: usize) -> Self {
+        Self { component_axis: Some(axis), ..self }
     }
 
     /// Opens a text or `.npy` file and reads its header. The content decides the format, not the extension.
@@ -194,7 +218,7 @@ impl Reader {
             let row = rows.next().map(|row| row.into_iter().take(super::MAX_COLUMNS + 1));
             row.map(|row| cells.extend(row.map(Number::widen))).is_some()
         };
-        Table::new(self, "the matrix", rows::in_memory(Box::new(next)))
+        Table::new(self, "the matrix", source::in_memory(Box::new(next)))
     }
 
     fn open_path(&self, path: &Path) -> Result<Table<'static>, DataError> {
@@ -203,15 +227,13 @@ impl Reader {
     }
 
     fn source<'a>(&self, mut input: impl BufRead + Seek + 'a) -> Result<Source<'a>, Fault> {
-        let start = input.fill_buf()?;
-        if start.starts_with(npy::MAGIC) {
-            npy::open(Box::new(input), self.trajectory_axis)
-        } else if start.starts_with(b"PK\x03\x04") {
-            Err(Fault::new("it is a zip archive, as .xlsx and .npz files are: save the table as CSV or .npy"))
-        } else if start.starts_with(b"\x1f\x8b") {
-            Err(Fault::new("it is compressed with gzip: unpack it first"))
-        } else {
-            text::open(Box::new(input))
+        match input.fill_buf()? {
+            start if start.starts_with(npy::MAGIC) => npy::open(Box::new(input), self),
+            [b'P', b'K', 3, 4, ..] => {
+                refuse!("it is a zip archive, as .xlsx and .npz files are: save CSV or .npy")
+            }
+            [0x1f, 0x8b, ..] => refuse!("it is compressed with gzip: unpack it first"),
+            _ => text::open(Box::new(input)),
         }
     }
 }

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use super::fault::{Fault, shown};
-use super::names::Clock;
-use super::orbits::{self, Outcome};
+use super::fault::{Fault, listed, refuse, shown};
+use super::names::{self, Clock};
 use super::plan::{Parameter, Plan, Timing, Wanted};
-use super::rows::Source;
-use super::store::{Flat, Stores};
+use super::source::Source;
+use super::steps::retain_at;
 use super::{MAX_COLUMNS, Reader, load, time};
 use crate::data::Origin;
 use crate::data::pairs::Pairs;
@@ -29,7 +28,7 @@ pub enum Kind {
 pub struct Schema {
     /// Pairs or trajectories.
     pub kind: Kind,
-    /// The number of positions, N.
+    /// The number of positions, N, with any plane in which nothing turns out to happen.
     pub n: usize,
     /// The number of declared parameters, K.
     pub k: usize,
@@ -47,11 +46,11 @@ pub struct Table<'a> {
 pub(super) fn check_width(width: usize) -> Result<(), Fault> {
     match width {
         2..=MAX_COLUMNS => Ok(()),
-        0 | 1 => Err(Fault::new("it has fewer than two columns, but a state has a position and a momentum")),
-        _ => Err(Fault::new(format!(
+        0 | 1 => refuse!("it has fewer than two columns, but a state has a position and a momentum"),
+        _ => refuse!(
             "it has more than {MAX_COLUMNS} columns, which is the limit; if each row is one component over time, \
              transpose the table"
-        ))),
+        ),
     }
 }
 
@@ -63,20 +62,27 @@ impl<'a> Table<'a> {
     ) -> Result<Self, DataError> {
         let checked = source.and_then(|source| match reader.time_step {
             Some(h) if !(h.is_finite() && h > 0.0) => {
-                Err(Fault::new(format!("a time step of {h} is not positive and finite")))
+                refuse!("a time step of {h} is not positive and finite")
             }
             _ => check_width(source.width).map(|()| source),
         });
-        let source = checked.map_err(|fault| fault.into_error(name, &[]))?;
+        let source = checked.map_err(|fault| fault.into_error(name, "line", &[]))?;
         Ok(Self { reader: reader.clone(), name: name.into(), source })
     }
 
     /// The kind of data and its N, for a program that chooses its types by the file.
     pub fn shape(&self) -> Result<Schema, DataError> {
-        Ok(self.plan(None)?.shape())
+        let Plan { state, target, parameters, angles, .. } = self.plan(None)?;
+        let kind = if target.is_some() { Kind::Pairs } else { Kind::Trajectories };
+        Ok(Schema { kind, n: state.len() / 2, k: parameters.len(), angles })
     }
 
-    /// Reads the rows as what they are, pairs or trajectories, with the N of the header.
+    /// The names in the table's own header, whatever [`Reader::columns`] says; empty if it has none.
+    pub fn header(&self) -> &[String] {
+        if self.source.doubtful_names { &[] } else { &self.source.names }
+    }
+
+    /// Reads the rows as what they are, pairs or trajectories, without the planes in which nothing happens.
     pub fn dataset<T: Real>(self) -> Result<Dataset<T>, DataError> {
         self.read(None)
     }
@@ -86,7 +92,9 @@ impl<'a> Table<'a> {
         let name = self.name.clone();
         let mut data = self.read(Some(Wanted { kind: Kind::Pairs, n: N, k: K }))?;
         let missing = data.len() * 2 * N - data.targets.len();
-        data.targets.try_reserve_exact(missing).map_err(|error| Fault::from(error).into_error(&name, &[]))?;
+        data.targets
+            .try_reserve_exact(missing)
+            .map_err(|error| Fault::from(error).into_error(&name, "", &[]))?;
         Ok(Pairs(data.into_pairs()))
     }
 
@@ -98,112 +106,135 @@ impl<'a> Table<'a> {
     }
 
     fn plan(&self, wanted: Option<Wanted>) -> Result<Plan, DataError> {
-        let Source { names, doubtful_names, width, .. } = &self.source;
-        let plan = |names| Plan::new(&self.reader, names, *width, wanted);
+        let Source { names, doubtful_names, width, scanner } = &self.source;
+        let plan = |names| Plan::new(&self.reader, names, *width, scanner.noun() == "row", wanted);
         let plan =
             plan(names).or_else(|fault| if *doubtful_names { plan(&[]).or(Err(fault)) } else { Err(fault) });
-        plan.map_err(|fault| fault.into_error(&self.name, self.reader.names.as_ref().unwrap_or(names)))
+        plan.map_err(|fault| fault.into_error(&self.name, "", self.reader.names.as_ref().unwrap_or(names)))
     }
 
     fn read<T: Real>(mut self, wanted: Option<Wanted>) -> Result<Dataset<T>, DataError> {
-        let plan = self.plan(wanted)?;
-        let (size, parameter_count) = (plan.state.len(), plan.parameters.len());
-        let [mut states, mut targets, mut parameters] =
-            [size, size, parameter_count].map(|width| Flat { width, numbers: Vec::new() });
-        let mut stores = Stores { states: &mut states, targets: &mut targets, parameters: &mut parameters };
-        let located = |fault: Fault| fault.into_error(&self.name, &plan.names);
-        let loaded =
-            load::load(&mut *self.source.rows, &plan, self.reader.blocks, &mut stores).map_err(located)?;
-        let rows = loaded.rows;
-        if rows == 0 {
-            return Err(located(Fault::new("it has no rows")));
-        }
-        let outcome = orbits::finish(&self.reader, &plan, &mut stores, loaded).map_err(located)?;
-        let origin = self.account(&plan, rows, &outcome);
-        let ends = outcome.ends.iter().enumerate().map(|(index, end)| end - index - 1).collect();
-        let (states, targets, parameters) = (states.numbers, targets.numbers, parameters.numbers);
-        let lines = outcome.lines;
-        Ok(Dataset { planes: size / 2, parameter_count, states, targets, parameters, ends, lines, origin })
+        let mut plan = self.plan(wanted)?;
+        let data = self.read_as(&mut plan, wanted.map(|wanted| wanted.n), |x| !T::of(x).is_finite());
+        let located = |fault: Fault| fault.into_error(&self.name, self.source.scanner.noun(), &plan.names);
+        data.map(Dataset::cast).map_err(located)
     }
 
-    fn account(&self, plan: &Plan, rows: usize, outcome: &Outcome) -> Origin {
-        let n = plan.state.len() / 2;
+    /// `overflows` tells what is not finite in the precision that the data will have.
+    fn read_as(
+        &mut self,
+        plan: &mut Plan,
+        n: Option<usize>,
+        overflows: fn(f64) -> bool,
+    ) -> Result<Dataset, Fault> {
+        let (table, reader) = (load::load(&mut *self.source.scanner, plan, &self.reader)?, &self.reader);
+        if let Some((line, column)) =
+            table.find_value(plan, |x| x.abs() > f32::MAX.into() && x.is_finite() && overflows(x))
+        {
+            refuse!(at(line).column(column), "the value is too large for f32");
+        }
+        let (rows, pairs) = (table.rows, plan.target.is_some());
+        let mut data =
+            if pairs { table.into_pairs(plan, reader) } else { table.into_trajectories(plan, reader) }?;
+        if let Some(i) = data.parameters.iter().position(|&x| overflows(x)) {
+            refuse!(at(data.row(i / data.parameter_count).unwrap_or(0)), "a parameter is too large");
+        }
+        let unused = plan.unused();
+        if let Some(&column) = plan.named.iter().find(|column| unused.contains(column)) {
+            refuse!(
+                column(column),
+                "this column was named, but nothing uses it: it is no half of a plane, no parameter, and no clock or id of \
+                 trajectories. To leave it out, call it `_`, or do not name it"
+            );
+        }
+        let header = format!("its states ({}) have N = {}", plan.list(&plan.state), data.planes);
+        let may = self.reader.state.is_none() && n != Some(data.planes);
+        leave_out_idle_planes(&mut data, plan, may);
+        if let Some(n) = n.filter(|&n| n != data.planes) {
+            refuse!("{header}, but N = {n} was asked for");
+        }
+        self.describe(&mut data, plan, &unused, rows);
+        Ok(data)
+    }
+
+    fn describe(&self, data: &mut Dataset, plan: &Plan, unused: &[usize], rows: usize) {
+        let n = data.planes;
         let halves = |state: &[usize]| {
             format!("q = ({}) and p = ({})", plan.list(&state[..n]), plan.list(&state[n..]))
         };
         let file = Path::new(&self.name)
             .file_name()
             .map_or(self.name.as_str().into(), |name| name.to_string_lossy());
-        let mut notes = vec![match outcome.ends.len() {
+        let mut notes = vec![match data.ends.len() {
             0 => format!("{file} has {rows} rows, read as pairs."),
             1 => format!("{file} has {rows} rows, read as one trajectory."),
             count => format!("{file} has {rows} rows, read as {count} trajectories."),
         }];
         notes.push(format!("The state is {}.", halves(&plan.state)));
         notes.extend(plan.target.as_ref().map(|target| format!("Its image is {}.", halves(target))));
-        let velocities: Vec<usize> = plan.velocities.iter().map(|&plane| plan.state[n + plane]).collect();
-        let angles: Vec<usize> = plan.angles.iter().map(|&plane| plan.state[plane]).collect();
-        let parameter_names: Vec<String> =
-            plan.parameters.iter().map(|&p| plan.parameter_name(p).into()).collect();
+        let origin = &mut data.origin;
+        origin.source = Some(self.name.clone());
+        origin.names = Some(plan.state.iter().map(|&column| plan.names[column].clone()).collect());
+        origin.parameter_names = plan.parameters.iter().map(|&p| plan.parameter_name(p).into()).collect();
+        origin.step_parameter = plan.parameters.iter().position(|&parameter| parameter == Parameter::Step);
+        origin.velocities =
+            (0..n).filter(|plane| names::is_velocity(&plan.keys[plan.state[n + plane]])).collect();
+        origin.angles.clone_from(&plan.angles);
 
-        let mut used = vec![false; plan.names.len()];
-        let mut columns: Vec<usize> =
-            plan.state.iter().chain(plan.target.iter().flatten()).copied().collect();
-        columns.extend(plan.id.into_iter().chain(plan.timing.map(Timing::column)));
-        columns.extend(
-            plan.timing
-                .and_then(|timing| if let Timing::Ends(start, _) = timing { Some(start) } else { None }),
-        );
-        columns.extend(
-            plan.parameters.iter().filter_map(|p| if let Parameter::Column(c) = p { Some(*c) } else { None }),
-        );
-        columns.into_iter().for_each(|column| used[column] = true);
-        let unused = (0..used.len()).filter(|&column| !used[column]);
-        let unused = unused.map(|column| match plan.names[column].as_str() {
+        let name = |column: usize| match plan.names[column].as_str() {
             "" | "_" => format!("column {}", column + 1),
-            name => name.into(),
-        });
-
+            name => shown(name),
+        };
         let lists = [
-            (Origin::VELOCITIES, plan.list(&velocities)),
-            ("Angles of period 2π", plan.list(&angles)),
-            ("The family's parameters", super::fault::listed(&parameter_names)),
+            (Origin::VELOCITIES, listed(origin.velocities.iter().map(|&plane| name(plan.state[n + plane])))),
+            ("Angles of period 2π", listed(plan.angles.iter().map(|&plane| name(plan.state[plane])))),
+            ("The family's parameters", listed(&origin.parameter_names)),
             ("Trajectories are told apart by", plan.list(plan.id.as_slice())),
-            ("Unused columns", super::fault::listed(unused)),
+            ("Unused columns", listed(unused.iter().map(|&column| name(column)))),
         ];
         notes.extend(
             lists.iter().filter(|(_, list)| !list.is_empty()).map(|(what, list)| format!("{what}: {list}.")),
         );
-        let name = |timing: Timing| shown(&plan.names[timing.column()]);
-        notes.extend(match (plan.timing, outcome.time_step.map(time::brief)) {
-            (Some(Timing::Clock(_, Clock::Index)), _) => {
-                Some("The first column is an index of the rows.".into())
-            }
-            (Some(timing @ Timing::Clock(_, Clock::Counter)), _) => {
-                Some(format!("Steps are counted by {}.", name(timing)))
-            }
-            (Some(timing), Some(h)) => Some(format!("The time step is {h}, from {}.", name(timing))),
-            (Some(timing), None) => {
-                Some(format!("The time steps are uneven, and come from {}.", name(timing)))
-            }
-            (None, h) => h.map(|h| format!("The time step is {h}, as declared.")),
-        });
-        notes.extend(self.source.rows.notes());
+        let counts = matches!(plan.timing, Some(Timing::Clock(_, Clock::Counter | Clock::Unnamed)));
+        notes.extend(
+            match (plan.timing.map(|timing| name(timing.column())), origin.time_step.map(time::brief)) {
+                (Some(name), None) if counts => Some(format!("Steps are counted by {name}.")),
+                (Some(name), None) => Some(format!("The time steps are uneven, and come from {name}.")),
+                (Some(name), Some(h)) if self.reader.time_step.is_none() => {
+                    Some(format!("The time step is {h}, from {name}."))
+                }
+                (_, h) => h.map(|h| format!("The time step is {h}, as declared.")),
+            },
+        );
+        origin.notes.splice(..0, notes.into_iter().chain(self.source.scanner.notes()));
+    }
+}
 
-        let mut origin = Origin {
-            source: Some(self.name.clone()),
-            names: Some(plan.state.iter().map(|&column| plan.names[column].clone()).collect()),
-            parameter_names,
-            angles: plan.angles.clone(),
-            velocities: plan.velocities.clone(),
-            time_step: outcome.time_step,
-            step_parameter: plan.parameters.iter().position(|&parameter| parameter == Parameter::Step),
-            stride: None,
-            lost: outcome.lost,
-            notes,
+/// Leaves out each plane whose two components never change, or whose one energy all particles keep, as in a 4D
+/// run of a tracking code. The other planes' map does not depend on it. Unless it `may`, it only makes notes.
+fn leave_out_idle_planes(data: &mut Dataset, plan: &mut Plan, may: bool) {
+    for plane in (0..data.planes).rev() {
+        let (size, halves) = (2 * data.planes, [plane, data.planes + plane]);
+        let constant = |i: usize| {
+            data.states.chunks(size).chain(data.targets.chunks(size)).all(|z| z[i] == data.states[i])
         };
-        origin.note_losses(outcome.stepless);
-        origin
+        let energy = halves.into_iter().find(|&i| names::is_energy(&plan.keys[plan.state[i]]));
+        let both = plan.list(&halves.map(|i| plan.state[i]));
+        if may && data.planes > 1 && energy.map_or_else(|| halves.into_iter().all(constant), constant) {
+            let keep = |i| !halves.contains(&(i % size));
+            [&mut data.states, &mut data.targets].into_iter().for_each(|numbers| retain_at(numbers, keep));
+            plan.target.iter_mut().chain([&mut plan.state]).for_each(|columns| retain_at(columns, keep));
+            plan.angles =
+                plan.angles.iter().filter(|&&a| a != plane).map(|&a| a - usize::from(a > plane)).collect();
+            data.planes -= 1;
+            data.origin.notes.push(format!("Nothing happens in the plane ({both}), so it is left out."));
+        } else if let Some(i) =
+            energy.filter(|&i| (0..data.len()).all(|pair| data.input(pair)[i] == data.target(pair)[i]))
+        {
+            let name = shown(&plan.names[plan.state[i]]);
+            let note = format!("Each particle keeps its {name}, so it can be a family's parameter instead.");
+            data.origin.notes.push(note);
+        }
     }
 }
 

@@ -2,56 +2,54 @@
 
 use std::ops::Range;
 
-use super::fault::option;
 use super::names::Clock;
-use super::plan::Timing;
+use crate::data::breaks::unbroken;
 
 /// Steps this close to each other, relative to their length, are equal.
 const EQUAL: f64 = 1e-6;
 /// Rounding finer than this share of a step cannot hide a fault that matters.
-const FINE: f64 = 0.05;
+pub(super) const FINE: f64 = 0.05;
 
 /// So many steps show the usual step, and the digits of the times.
-const SAMPLE: usize = 10_000;
+pub(super) const SAMPLE: usize = 10_000;
 
 /// The steps from each row of `spans` but the last.
-pub(super) struct Steps<'a> {
+pub(super) struct Intervals<'a> {
     /// Set if `times` holds the rows' times rather than their steps' lengths.
-    clock: Option<Clock>,
-    times: &'a [f64],
-    spans: &'a [Range<usize>],
+    pub clock: Option<Clock>,
+    pub times: &'a [f64],
+    pub spans: &'a [Range<usize>],
 }
 
-impl<'a> Steps<'a> {
-    pub fn new(timing: Timing, times: &'a [f64], spans: &'a [Range<usize>]) -> Self {
-        let clock = if let Timing::Clock(_, clock) = timing { Some(clock) } else { None };
-        Self { clock, times, spans }
-    }
-
+impl Intervals<'_> {
     /// The length of the step from a row.
     pub fn from(&self, row: usize) -> f64 {
         if self.clock.is_some() { self.times[row + 1] - self.times[row] } else { self.times[row] }
     }
 
-    fn rows(&self) -> impl Iterator<Item = usize> + Clone {
+    pub fn rows(&self) -> impl Iterator<Item = usize> + Clone {
         self.spans.iter().flat_map(|span| span.start..span.end - 1)
-    }
-
-    /// The row that shows a fault in the step from `row`.
-    fn culprit(&self, row: usize) -> usize {
-        row + usize::from(self.clock.is_some() && self.times[row].is_finite())
     }
 
     /// The larger of the times that the step from `row` was computed from.
     fn magnitude(&self, row: usize) -> f64 {
-        self.times[row].abs().max(self.times[self.culprit(row)].abs())
+        self.times[row].abs().max(self.times[row + usize::from(self.clock.is_some())].abs())
     }
 
-    fn median(&self) -> f64 {
-        let mut sample: Vec<f64> = self.rows().take(SAMPLE).map(|row| self.from(row)).collect();
-        sample.sort_by(f64::total_cmp);
-        sample[(sample.len() - 1) / 2]
+    pub fn median(&self) -> f64 {
+        median(self.rows().step_by(1 + self.times.len() / SAMPLE).map(|row| self.from(row)))
     }
+
+    /// The spans that remain of steps with such lengths.
+    pub fn cut(&self, keep: impl Fn(f64) -> bool) -> Vec<Range<usize>> {
+        self.spans.iter().flat_map(|span| unbroken(span.clone(), |row| keep(self.from(row)))).collect()
+    }
+}
+
+pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
 }
 
 /// How finely the times were rounded, as far as their values show.
@@ -65,7 +63,7 @@ struct Rounding {
 
 impl Rounding {
     /// Goes by the steps from the rows of `sample`.
-    fn of(steps: &Steps, sample: impl Iterator<Item = usize>, largest: f64, h: f64) -> Self {
+    fn of(steps: &Intervals, sample: impl Iterator<Item = usize>, largest: f64, h: f64) -> Self {
         const MOST_DIGITS: i32 = 15;
         const SINGLE_DIGITS: i32 = 9;
         let (mut decimals, mut digits, mut all_single) = (0, 1, true);
@@ -95,68 +93,33 @@ impl Rounding {
     }
 }
 
-/// The time step if it is even. An uneven one is a fault, with its row, unless a `family` takes it.
-pub(super) fn judge(
-    steps: &Steps,
-    name: &str,
-    family: bool,
-    declared: Option<f64>,
-) -> Result<Option<f64>, (usize, String)> {
-    let ignore = || match name {
-        "" => "`Reader::ignore([0])` or `--ignore 0`".into(),
-        _ => option("ignore", &[name]),
-    };
-    let (mut count, mut total) = (0.0, 0.0);
-    for row in steps.rows() {
-        let h = steps.from(row);
-        if !h.is_finite() {
-            return Err((steps.culprit(row), "the time is not finite".into()));
+/// The time step, and the spans between any gaps; or else the row of the first uneven step.
+pub(super) fn even_step(steps: &Intervals, gaps: bool) -> Result<(f64, Vec<Range<usize>>), usize> {
+    let (usual, all, mut uneven) = (steps.median(), steps.rows().count(), 0);
+    // Times that are rounded coarsely have steps of twice the usual one even without a gap.
+    for longest in [f64::INFINITY, 2.45, 1.45].into_iter().take(if gaps { 3 } else { 1 }) {
+        let spans = steps.cut(|h| steps.clock.is_none() || h > 0.0 && h <= longest * usual);
+        let between = Intervals { spans: &spans, ..*steps };
+        let (count, total) =
+            between.rows().fold((0, 0.0), |(count, total), row| (count + 1, total + steps.from(row)));
+        // So many long steps are a second rate of sampling.
+        if 3 * count < 2 * all {
+            break;
         }
-        if h <= 0.0 && steps.clock.is_some() {
-            let cause = format!(
-                "the time goes from {} to {}, not forward: sort the rows by time, or name the column that tells \
-                 trajectories apart with `Reader::id` or `--id`; if this column is no time, leave it out with {}",
-                steps.times[row],
-                steps.times[row + 1],
-                ignore()
-            );
-            return Err((row + 1, cause));
-        }
-        (count, total) = (count + 1.0, total + h);
-    }
-    let mean = total / count;
-    let Some(row) = first_uneven(steps, mean) else {
-        let timed = matches!(steps.clock, None | Some(Clock::Time));
-        return match declared {
-            Some(h) if timed && (h - mean).abs() > FINE * h.abs() => {
-                let first = steps.culprit(steps.spans[0].start);
-                Err((first, format!("the time step is {}, but {h} was declared", brief(mean))))
-            }
-            Some(h) if timed => Ok(Some(h)),
-            _ => Ok(Some(tidy(mean))),
+        let Some(row) = first_uneven(&between, total / count as f64, usual) else {
+            return Ok((tidy(total / count as f64), spans));
         };
-    };
-    if family {
-        return Ok(None);
+        uneven = row;
     }
-    let cause = format!(
-        "this step takes {} where others take {}, and one map cannot take both: remove the gap, give what follows it \
-         a trajectory id of its own, or fit a family with a step h, read with `Reader::parameters([\"h\"])`. \
-         If every row is one step of the map whatever this column says, leave it out with {}",
-        brief(steps.from(row)),
-        brief(steps.median()),
-        ignore()
-    );
-    Err((steps.culprit(row), cause))
+    Err(uneven)
 }
 
 /// The first step that the rounding of the times cannot explain.
-fn first_uneven(steps: &Steps, mean: f64) -> Option<usize> {
-    let usual = steps.median();
+fn first_uneven(steps: &Intervals, mean: f64, usual: f64) -> Option<usize> {
     let noise = |row: usize| EQUAL * usual.abs() + 4.0 * f64::EPSILON * steps.magnitude(row);
     let differs = |row: usize, by: f64| (steps.from(row) - usual).abs() > by + noise(row);
     let first = steps.rows().find(|&row| differs(row, 0.0))?;
-    if steps.clock != Some(Clock::Time) {
+    if matches!(steps.clock, None | Some(Clock::Counter)) {
         return Some(first);
     }
 

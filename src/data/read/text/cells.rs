@@ -13,16 +13,6 @@ impl Separator {
     pub const ALL: [Self; 5] =
         [Self::Byte(b';'), Self::Byte(b','), Self::Byte(b'\t'), Self::Byte(b'|'), Self::Spaces];
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Byte(b';') => "semicolons",
-            Self::Byte(b',') => "commas",
-            Self::Byte(b'\t') => "tabs",
-            Self::Byte(_) => "bars",
-            Self::Spaces => "spaces",
-        }
-    }
-
     fn find(self, text: &[u8]) -> Option<usize> {
         // A cell is too short for a vector search to pay.
         match self {

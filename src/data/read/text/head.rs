@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::cells::{Separator, comment};
 use super::lines::Lines;
 use super::number;
-use crate::data::read::fault::{Fault, Place};
+use crate::data::read::fault::{Fault, refuse};
 use crate::data::read::names;
 
 /// The most lines, and bytes, that may come before the first row.
@@ -18,25 +18,29 @@ const SAMPLE: usize = 32;
 pub(super) struct Head {
     pub separator: Separator,
     pub names: Vec<String>,
+    /// The header's line, which files that were joined have again.
+    pub header: Vec<u8>,
     pub doubtful_names: bool,
     pub width: usize,
+    /// The numbers in a typical row.
+    pub numbers: usize,
     /// Lines of title or units, which are neither header, comment nor row.
-    pub skipped: usize,
+    pub titles: usize,
 }
 
 /// What a separator makes of a line.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Cut {
+pub(super) struct Cut {
     separator: Separator,
     cells: usize,
-    numbers: usize,
-    words: usize,
+    pub numbers: usize,
+    pub words: usize,
     /// The cells up to the last that is not empty.
-    filled: usize,
+    pub filled: usize,
 }
 
 impl Cut {
-    fn new(line: &[u8], separator: Separator) -> Self {
+    pub fn new(line: &[u8], separator: Separator) -> Self {
         let mut cells = Vec::new();
         separator.split(line, &mut cells);
         let numbers = cells.iter().filter(|&cell| number::parse(&line[cell.clone()]).is_some()).count();
@@ -61,51 +65,51 @@ struct Candidate {
     known: usize,
 }
 
-/// Reads ahead, and leaves `lines` before the first row.
+/// Reads ahead, and leaves `lines` after the header.
 pub(super) fn read(lines: &mut Lines) -> Result<Head, Fault> {
     let (mut head, row) = read_ahead(lines)?;
     let separator = row.separator;
-    let cut = |line: &Vec<u8>| comment(line).is_none().then(|| Cut::new(line, separator));
-    let typical = |line| cut(line).is_some_and(|cut| (cut.cells, cut.numbers) == (row.cells, row.numbers));
-    let mut first = head.iter().position(typical).expect("the typical row is one of these lines");
-
+    let cut = |line: &Vec<u8>| {
+        comment(line).is_none().then(|| Cut::new(line, separator)).filter(|cut| cut.filled > 0)
+    };
+    let typical =
+        head.iter().position(|line| cut(line) == Some(row)).expect("the typical row is one of these lines");
     let candidates =
-        (first.saturating_sub(HEADER_REACH)..first).filter_map(|line| candidate(&head, line, row));
+        (typical.saturating_sub(HEADER_REACH)..typical).filter_map(|line| candidate(&head, line, row));
     let header = candidates.max_by_key(|c| (c.known >= 2, c.fits, !c.commented, c.known, c.line));
-    // A broken first row must be refused as a row, not skipped as a title.
-    first = match &header {
-        Some(header) if !header.commented || header.known >= 2 => header.line + 1,
-        _ => head
-            .iter()
-            .position(|line| cut(line).is_some_and(|c| c.numbers >= c.words.max(1)))
-            .unwrap_or(first)
-            .min(first),
-    };
-    let is_units = |line| {
-        cut(line).is_some_and(|cut| cut.numbers < cut.words) && names::are_units(&texts(line, separator))
-    };
-    if header.is_some() && is_units(&head[first]) && !typical(&head[first]) {
-        first += 1;
-    }
+    let doubtful_names = header.as_ref().is_some_and(|header| header.commented && header.known < 2);
+    let (mut names, mut first) =
+        header.map_or((Vec::new(), 0), |h| (h.names, if doubtful_names { 0 } else { h.line + 1 }));
+    let header = first.checked_sub(1).map(|line| head[line].clone()).unwrap_or_default();
+    let titles = head[..first.saturating_sub(1)].iter().filter_map(cut).count();
 
-    let has_words = |(index, line): &(usize, &Vec<u8>)| {
-        header.as_ref().is_none_or(|header| header.line != *index)
-            && cut(line).is_some_and(|cut| cut.filled > 0)
-    };
-    let skipped = head[..first].iter().enumerate().filter(has_words).count();
-    let (names, doubtful_names) =
-        header.map_or((Vec::new(), false), |h| (h.names, h.commented && h.known < 2));
-    if names.is_empty()
-        && numbered_columns(&head[first..], separator).map_err(|f| f.at(Place::Line(first as u64 + 1)))?
+    // A line of words under the header has its units.
+    if first > 0
+        && cut(&head[first])
+            .is_some_and(|cut| cut.numbers < cut.words && cut != row && cut.cells == row.cells)
     {
-        first += 1;
+        let units = texts(&head[first], separator)
+            .into_iter()
+            .map(|unit| unit.trim_matches(['[', ']', '(', ')']).to_owned());
+        names
+            .iter_mut()
+            .zip(units)
+            .filter(|(_, unit)| unit.contains(char::is_alphabetic) || unit == "°")
+            .for_each(|(name, unit)| *name += &format!(" [{unit}]"));
+    } else if names.is_empty() {
+        let line = head.iter().position(|line| cut(line).is_some_and(|cut| cut.numbers >= 2)).unwrap_or(0);
+        first = if numbered_columns(&head[line..], separator).map_err(|fault| fault.at(line + 1))? {
+            line + 1
+        } else {
+            0
+        };
     }
     let width = if names.is_empty() { row.filled } else { names.len() };
     lines.put_back(head.split_off(first));
-    Ok(Head { separator, names, doubtful_names, width, skipped })
+    Ok(Head { separator, names, header, doubtful_names, width, numbers: row.numbers, titles })
 }
 
-/// The first lines, and the most common cut of the rows among them.
+/// The first lines, and the cut that finds the most numbers, and the fewest words, among them.
 fn read_ahead(lines: &mut Lines) -> Result<(Vec<Vec<u8>>, Cut), Fault> {
     let (mut head, mut cuts, mut bytes, mut run) = (Vec::new(), Vec::new(), 0, 0);
     while run < SAMPLE && head.len() < MAX_HEAD.0 && bytes < MAX_HEAD.1 {
@@ -121,20 +125,28 @@ fn read_ahead(lines: &mut Lines) -> Result<(Vec<Vec<u8>>, Cut), Fault> {
         bytes += line.len();
         head.push(line);
     }
-    let mut votes = BTreeMap::new();
-    for (age, cut) in cuts.iter().rev().take(SAMPLE).enumerate() {
-        let (count, first) = votes.entry(*cut).or_insert((0, 0));
-        (*count, *first) = (*count + 1, age);
+    let (mut votes, recent) = (BTreeMap::new(), &cuts[cuts.len().saturating_sub(SAMPLE)..]);
+    for (index, cut) in recent.iter().enumerate() {
+        votes.entry(*cut).or_insert((0, std::cmp::Reverse(index))).0 +=
+            100 * cut.numbers.pow(2) / (cut.numbers + cut.words);
     }
-    match votes.into_iter().max_by_key(|&(cut, (count, first))| (count, cut.numbers, first)) {
-        Some((cut, _)) => Ok((head, cut)),
-        None if head.is_empty() => Err(Fault::new("the file is empty")),
-        None => Err(Fault::new(format!(
+    let Some((row, _)) = votes.into_iter().max_by_key(|&(_, vote)| vote) else {
+        if head.is_empty() {
+            refuse!("the file is empty");
+        }
+        refuse!(
             "no row of data was found up to line {}: a row has at least a position and a momentum, parted by commas, \
              semicolons, tabs or spaces",
             head.len()
-        ))),
+        );
+    };
+    let alike = |cut: &Cut| cut.cells == row.cells || cut.filled == row.filled;
+    if recent.windows(2).filter(|two| alike(&two[0]) && !alike(&two[1])).count() >= 4 {
+        refuse!(
+            "lines of different lengths take turns, so a record spans several lines: save one state on each line"
+        );
     }
+    Ok((head, row))
 }
 
 fn texts(line: &[u8], separator: Separator) -> Vec<String> {
@@ -148,9 +160,13 @@ fn candidate(head: &[Vec<u8>], line: usize, row: Cut) -> Option<Candidate> {
     let text =
         commented.map_or(&head[line][..], |text| &text[text.iter().take_while(|&&b| b == b'#').count()..]);
     // `numpy.savetxt` writes the header as it is given, whatever separates the numbers.
-    let cuts = Separator::ALL.into_iter().chain([row.separator]).filter_map(|separator| {
+    let ways = Separator::ALL
+        .into_iter()
+        .chain([row.separator])
+        .flat_map(|separator| [(separator, false), (separator, true)]);
+    let cuts = ways.filter_map(|(separator, with_units)| {
         let mut names = texts(text, separator);
-        if separator == Separator::Spaces {
+        if separator == Separator::Spaces && with_units {
             names = join_units(names);
         }
         if commented.is_some() {
@@ -164,7 +180,7 @@ fn candidate(head: &[Vec<u8>], line: usize, row: Cut) -> Option<Candidate> {
             return None;
         }
         let fits = (row.filled..=row.cells).contains(&names.len());
-        let known = names.iter().filter(|name| names::is_known(name)).count();
+        let known = names::of_header(&names).iter().filter(|name| names::is_known(&name.key)).count();
         let own = separator == row.separator && commented.is_none();
         let plausible = fits && (separator == row.separator || known >= 2) || own && 2 * known > names.len();
         plausible.then_some(Candidate { line, names, commented: commented.is_some(), fits, known })
@@ -205,8 +221,8 @@ fn numbered_columns(rows: &[Vec<u8>], separator: Separator) -> Result<bool, Faul
     if rows[1..].iter().flat_map(|row| texts(row, separator)).any(|cell| cell.parse::<i64>().is_ok()) {
         return Ok(false);
     }
-    Err(Fault::new(
+    refuse!(
         "the line could be a row or the columns' numbers, as pandas writes them: if it is a row, put a header above \
-         it, and otherwise put names in its place",
-    ))
+         it, and otherwise put names in its place"
+    )
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read};
 
 use crate::data::read::MAX_LINE;
-use crate::data::read::fault::{Fault, Place};
+use crate::data::read::fault::{Fault, refuse};
 
 pub(super) struct Lines<'a> {
     input: BufReader<Box<dyn Read + 'a>>,
@@ -12,7 +12,8 @@ pub(super) struct Lines<'a> {
     ahead: VecDeque<Vec<u8>>,
     after_return: bool,
     /// The number of the last line given, from 1.
-    pub number: u64,
+    pub number: usize,
+    cut_off: bool,
 }
 
 impl<'a> Lines<'a> {
@@ -21,12 +22,17 @@ impl<'a> Lines<'a> {
         let decoded =
             encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
         let input = BufReader::with_capacity(1 << 16, Box::new(decoded) as Box<dyn Read>);
-        Self { input, ahead: VecDeque::new(), after_return: false, number: 0 }
+        Self { input, ahead: VecDeque::new(), after_return: false, number: 0, cut_off: false }
+    }
+
+    /// Whether the input ended within the last line given.
+    pub fn is_cut_off(&self) -> bool {
+        self.cut_off && self.ahead.is_empty()
     }
 
     /// Takes back the last lines that were given.
     pub fn put_back(&mut self, lines: Vec<Vec<u8>>) {
-        self.number -= lines.len() as u64;
+        self.number -= lines.len();
         self.ahead = lines.into();
     }
 
@@ -50,21 +56,23 @@ impl<'a> Lines<'a> {
             line.extend_from_slice(&buffer[..length]);
             self.input.consume(length + usize::from(end.is_some()));
 
-            let place = Place::Line(self.number + 1);
             if terminator == Some(0) {
-                let cause =
-                    "it has a zero byte, so it is neither text nor .npy: save the table as CSV in UTF-8";
-                return Err(Fault::new(cause).at(place));
+                refuse!(
+                    at(self.number + 1),
+                    "it has a zero byte, so it is neither text nor .npy: save CSV in UTF-8"
+                );
             }
             if line.len() > MAX_LINE {
-                let cause =
-                    format!("the line is longer than {MAX_LINE} bytes: a row holds one state or one pair");
-                return Err(Fault::new(cause).at(place));
+                refuse!(
+                    at(self.number + 1),
+                    "the line is longer than {MAX_LINE} bytes: a row holds one state or pair"
+                );
             }
             if exhausted && line.len() == start {
                 return Ok(false);
             }
             if exhausted || terminator.is_some() {
+                self.cut_off = exhausted;
                 self.after_return = terminator == Some(b'\r');
                 self.number += 1;
                 return Ok(true);

@@ -9,52 +9,43 @@ use std::io::Read;
 use std::ops::Range;
 
 use self::cells::Separator;
+use self::head::{Cut, Head};
 use self::lines::Lines;
-use super::fault::{Fault, Place, shown};
-use super::rows::{Label, Rows, Source};
+use super::fault::{Fault, refuse, shown};
+use super::source::{Cell, Scanner, Source};
 
 /// The most lines that a quoted cell may span.
 const MAX_QUOTED_LINES: usize = 64;
 
 struct Text<'a> {
     lines: Lines<'a>,
-    separator: Separator,
-    width: usize,
-    has_header: bool,
+    head: Head,
     line: Vec<u8>,
     cells: Vec<Range<usize>>,
     /// The decimal mark of the first number that had one.
     mark: Option<u8>,
     follows_break: bool,
     started: bool,
-    titles: usize,
-    breaks: u64,
+    /// Blank or comment lines after the header or between the rows.
+    blanks: usize,
+    /// The lines of a first or last row that is cut short.
+    incomplete: Vec<String>,
 }
 
 pub(super) fn open<'a>(input: Box<dyn Read + 'a>) -> Result<Source<'a>, Fault> {
     let mut lines = Lines::new(input);
-    let head::Head { separator, names, doubtful_names, width, skipped } = head::read(&mut lines)?;
-    let text = Text {
-        lines,
-        separator,
-        width,
-        has_header: !names.is_empty(),
-        line: Vec::new(),
-        cells: Vec::new(),
-        mark: None,
-        follows_break: false,
-        started: false,
-        titles: skipped,
-        breaks: 0,
-    };
-    Ok(Source { names, doubtful_names, width, rows: Box::new(text) })
+    let head = head::read(&mut lines)?;
+    let (names, doubtful_names, width) = (head.names.clone(), head.doubtful_names, head.width);
+    let (line, cells, mark, follows_break, started, blanks, incomplete) = Default::default();
+    let text = Text { lines, head, line, cells, mark, follows_break, started, blanks, incomplete };
+    Ok(Source { names, doubtful_names, width, scanner: Box::new(text) })
 }
 
 impl Text<'_> {
     /// Cuts the line into cells, with the lines after it that a quotation runs on to.
-    fn split(&mut self) -> Result<(), Fault> {
+    fn split(&mut self, line: usize) -> Result<(), Fault> {
         for _ in 0..MAX_QUOTED_LINES {
-            if self.separator.split(&self.line, &mut self.cells) {
+            if self.head.separator.split(&self.line, &mut self.cells) {
                 return Ok(());
             }
             self.line.push(b'\n');
@@ -62,42 +53,90 @@ impl Text<'_> {
                 break;
             }
         }
-        Err(Fault::new("the quotation mark that opens this cell is not closed").column(self.cells.len() - 1))
+        refuse!(
+            at(line).column(self.cells.len() - 1),
+            "the quotation mark that opens this cell is not closed"
+        )
     }
 
     #[cold]
-    fn wrong_width(&self, found: usize) -> Fault {
+    fn wrong_width(&self, line: usize, found: usize) -> Fault {
         let (others, width) =
-            (if self.has_header { "the header has" } else { "other rows have" }, self.width);
+            (if self.head.names.is_empty() { "other rows have" } else { "the header has" }, self.head.width);
         let plural = if found == 1 { "" } else { "s" };
-        let cure =
-            if found < width { "complete or remove it" } else { "look for a stray or missing separator" };
+        let cure = if found < width {
+            "complete or remove it, or if a record spans several lines, save one state on each"
+        } else {
+            "look for a stray or missing separator"
+        };
         Fault::new(format!("the row has {found} cell{plural}, but {others} {width}: {cure}"))
+            .at(line)
             .column(found.min(width))
     }
 }
 
-impl Rows for Text<'_> {
-    fn advance(&mut self) -> Result<Option<Place>, Fault> {
+impl Scanner for Text<'_> {
+    fn advance(&mut self) -> Result<Option<usize>, Fault> {
+        let Head { separator, width, numbers, .. } = self.head;
+        // A short row is a fault, unless it is the first or the last.
+        let mut short: Option<(usize, usize)> = None;
         for skipped in 0.. {
             self.line.clear();
             if !self.lines.append_to(&mut self.line)? {
                 break;
             }
-            if cells::comment(&self.line).is_some() {
+            let line = self.lines.number;
+            if let Some(text) = cells::comment(&self.line) {
+                let cut = Cut::new(text, separator);
+                // The marker may belong to a row's first cell, as in the id `#a`.
+                if cut.filled == width
+                    && cut.numbers >= (numbers - usize::from(separator != Separator::Spaces)).max(2)
+                {
+                    refuse!(
+                        at(line),
+                        "the line is marked as a comment, but reads as a row: remove the mark, or the line"
+                    );
+                }
+                self.blanks += 1;
                 continue;
             }
-            let place = Place::Line(self.lines.number);
-            self.split().map_err(|fault| fault.at(place))?;
-            let Some(last) = self.cells.iter().rposition(|cell| !cell.is_empty()) else { continue };
-            if last >= self.width || self.cells.len() < self.width {
-                return Err(self.wrong_width(self.cells.len().min(self.width).max(last + 1)).at(place));
+            self.split(line)?;
+            let filled = self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+            let found = self.cells.len().min(width).max(filled);
+            if filled == 0 || self.line == self.head.header {
+                self.blanks += 1;
+                continue;
             }
-            self.follows_break = std::mem::replace(&mut self.started, true) && skipped > 0;
-            self.breaks += if self.follows_break { skipped } else { 0 };
-            return Ok(Some(place));
+            if found != width || !self.started {
+                let cut = Cut::new(&self.line, separator);
+                if cut.numbers < cut.words.min(numbers) && (found != width || cut.numbers < 2) {
+                    self.head.titles += 1;
+                    continue;
+                }
+            }
+            match short {
+                Some((line, cells)) if self.started || found < width => {
+                    return Err(self.wrong_width(line, cells));
+                }
+                _ if found > width => return Err(self.wrong_width(line, found)),
+                _ if found < width => short = Some((line, found)),
+                _ => {
+                    self.follows_break = std::mem::replace(&mut self.started, true) && skipped > 0;
+                    self.incomplete.extend(short.map(|(line, _)| line.to_string()));
+                    return Ok(Some(line));
+                }
+            }
         }
+        self.incomplete.extend(short.map(|(line, _)| line.to_string()));
         Ok(None)
+    }
+
+    fn cell(&self, column: usize) -> Cell<'_> {
+        /// Longer whole numbers may differ in digits that an `f64` drops.
+        const EXACT: usize = 15;
+        let cell = &self.line[self.cells[column].clone()];
+        let long = cell.len() > EXACT && cell.iter().all(u8::is_ascii_digit);
+        number::parse(cell).filter(|_| !long).map_or(Cell::Text(cell), Cell::Number)
     }
 
     fn number(&mut self, column: usize) -> Result<f64, Fault> {
@@ -107,63 +146,49 @@ impl Rows for Text<'_> {
         {
             return Ok(value);
         }
-        let Some(value) = number::parse(cell) else { return Err(not_a_number(cell)) };
+        let text = || shown(&String::from_utf8_lossy(cell));
+        let Some(value) = number::parse(cell) else {
+            // Programs mark a missing value with nothing, a word or a sign: NA, null, #DIV/0!, *****.
+            let missing = !String::from_utf8_lossy(cell).contains(char::is_numeric) || cell[0] == b'#';
+            let cut_off = self.lines.is_cut_off() && matches!(cell, [.., b'e' | b'E' | b'+' | b'-']);
+            if missing || cut_off || Cut::new(&self.line, self.head.separator).numbers == 0 {
+                return Ok(f64::NAN);
+            }
+            refuse!(
+                "`{}` is not a number: write one such as -1234.5 or 1.2e-3, without grouping or a unit",
+                text()
+            );
+        };
         if let Some(&mark) = cell.iter().find(|&&byte| byte == b'.' || byte == b',')
             && *self.mark.get_or_insert(mark) != mark
         {
-            return Err(mixed_marks(cell));
+            refuse!(
+                "`{}` has another decimal mark than the numbers before it, so one of the marks may group thousands: use \
+                 one mark throughout, and no grouping",
+                text()
+            );
         }
         Ok(value)
-    }
-
-    fn label(&mut self, column: usize) -> Result<Label<'_>, Fault> {
-        /// Longer numbers may differ in digits that an `f64` drops.
-        const EXACT: f64 = 1e15;
-        let cell = &self.line[self.cells[column].clone()];
-        let whole = number::parse(cell).filter(|x| x.is_nan() || x.abs() < EXACT && x.fract() == 0.0);
-        Ok(whole.map_or(Label::Text(cell), Label::Number))
     }
 
     fn follows_break(&self) -> bool {
         self.follows_break
     }
 
+    fn noun(&self) -> &'static str {
+        "line"
+    }
+
     fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if self.mark == Some(b',') {
-            notes.push(format!(
-                "The numbers have decimal commas, and are parted by {}.",
-                self.separator.name()
-            ));
-        }
-        if self.titles > 0 {
-            notes.push(format!("Lines of title or units above the rows: {}.", self.titles));
-        }
-        if self.breaks > 0 {
-            notes.push(format!("Blank or comment lines between the rows: {}.", self.breaks));
-        }
-        notes
+        let notes = [
+            (self.mark == Some(b','), "The numbers have decimal commas.".into()),
+            (self.head.titles > 0, format!("Lines of text that are no rows: {}.", self.head.titles)),
+            (self.blanks > 0, format!("Blank or comment lines among the rows: {}.", self.blanks)),
+            (
+                !self.incomplete.is_empty(),
+                format!("Left out as cut short: line {}.", self.incomplete.join(" and ")),
+            ),
+        ];
+        notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect()
     }
-}
-
-#[cold]
-fn not_a_number(cell: &[u8]) -> Fault {
-    if cell.is_empty() {
-        return Fault::new(
-            "the cell is empty: fill it in, or write NaN to the end of a lost particle's trajectory",
-        );
-    }
-    let text = shown(&String::from_utf8_lossy(cell));
-    Fault::new(format!(
-        "`{text}` is not a number: write one such as -1234.5 or 1.2e-3, without grouping or a unit"
-    ))
-}
-
-#[cold]
-fn mixed_marks(cell: &[u8]) -> Fault {
-    Fault::new(format!(
-        "`{}` has another decimal mark than the numbers before it, so one of the marks may group thousands: use one \
-         mark throughout, and no grouping",
-        shown(&String::from_utf8_lossy(cell))
-    ))
 }

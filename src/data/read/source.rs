@@ -1,6 +1,6 @@
 //! What every source of rows provides, and the source for rows in memory.
 
-use super::fault::{Fault, Place};
+use super::fault::{Fault, refuse};
 
 /// A table that was opened as far as its first row.
 pub(super) struct Source<'a> {
@@ -9,34 +9,40 @@ pub(super) struct Source<'a> {
     /// The names come from a comment that may be mere prose.
     pub doubtful_names: bool,
     pub width: usize,
-    pub rows: Box<dyn Rows + 'a>,
+    pub scanner: Box<dyn Scanner + 'a>,
 }
 
-/// The content of a cell that identifies something.
 #[derive(Clone, Copy)]
-pub(super) enum Label<'a> {
+pub(super) enum Cell<'a> {
     Number(f64),
     Text(&'a [u8]),
 }
 
-pub(super) trait Rows {
-    /// Moves to the next row and says where it is.
-    fn advance(&mut self) -> Result<Option<Place>, Fault>;
+pub(super) trait Scanner {
+    /// Moves to the next row and gives its line, from 1.
+    fn advance(&mut self) -> Result<Option<usize>, Fault>;
 
-    fn number(&mut self, column: usize) -> Result<f64, Fault>;
+    fn cell(&self, column: usize) -> Cell<'_>;
 
-    fn label(&mut self, column: usize) -> Result<Label<'_>, Fault> {
-        self.number(column).map(Label::Number)
+    /// A cell that must be a number. A missing value is NaN.
+    fn number(&mut self, column: usize) -> Result<f64, Fault> {
+        let Cell::Number(x) = self.cell(column) else { refuse!("it holds no real numbers: save float64") };
+        Ok(x)
     }
 
     /// The trajectory of this row, where the source's own structure gives it.
-    fn trajectory(&self) -> Option<u32> {
+    fn trajectory(&self) -> Option<usize> {
         None
     }
 
-    /// Whether a blank or comment line lies between this row and the one before.
+    /// Whether a line that is no row lies between this row and the one before.
     fn follows_break(&self) -> bool {
         false
+    }
+
+    /// What users call a line of this source.
+    fn noun(&self) -> &'static str {
+        "row"
     }
 
     /// Sentences on the format, and on all that was read as something other than a row.
@@ -75,42 +81,36 @@ type NextRow<'a> = Box<dyn FnMut(&mut Vec<f64>) -> bool + 'a>;
 struct InMemory<'a> {
     next: NextRow<'a>,
     cells: Vec<f64>,
-    given: u64,
+    given: usize,
 }
 
 pub(super) fn in_memory(mut next: NextRow<'_>) -> Result<Source<'_>, Fault> {
     let mut cells = Vec::new();
     if !next(&mut cells) {
-        return Err(Fault::new("it has no rows"));
+        refuse!("it has no rows");
     }
-    let width = cells.len();
-    Ok(Source {
-        names: Vec::new(),
-        doubtful_names: false,
-        width,
-        rows: Box::new(InMemory { next, cells, given: 0 }),
-    })
+    let (width, scanner) = (cells.len(), Box::new(InMemory { next, cells, given: 0 }));
+    Ok(Source { names: Vec::new(), doubtful_names: false, width, scanner })
 }
 
-impl Rows for InMemory<'_> {
-    fn advance(&mut self) -> Result<Option<Place>, Fault> {
-        let (place, width) = (Place::Row(self.given), self.cells.len());
+impl Scanner for InMemory<'_> {
+    fn advance(&mut self) -> Result<Option<usize>, Fault> {
+        let width = self.cells.len();
+        self.given += 1;
         // The first row was fetched to learn the width.
-        if self.given > 0 {
+        if self.given > 1 {
             self.cells.clear();
             if !(self.next)(&mut self.cells) {
                 return Ok(None);
             }
         }
         if self.cells.len() != width {
-            let cause = format!("the row has {} numbers, but the first has {width}", self.cells.len());
-            return Err(Fault::new(cause).at(place));
+            refuse!(at(self.given), "the row has {} numbers, but the first has {width}", self.cells.len());
         }
-        self.given += 1;
-        Ok(Some(place))
+        Ok(Some(self.given))
     }
 
-    fn number(&mut self, column: usize) -> Result<f64, Fault> {
-        Ok(self.cells[column])
+    fn cell(&self, column: usize) -> Cell<'_> {
+        Cell::Number(self.cells[column])
     }
 }
