@@ -5,21 +5,22 @@ use symplecto::data::Reader;
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let readers = [
-        Reader::new().trajectory_axis(0),
+        Reader::new(),
         Reader::new().state([0], [1]).time(2).angles([0]).blocks().trajectory_axis(1),
+        Reader::new().columns(["x", "px", "s"]).only("s", 1).only("axis2", 0).trajectory_axis(0),
     ];
     for reader in readers {
         let table = || reader.bytes("file", file);
-        let Ok(shape) = table().and_then(|table| table.shape()) else { continue };
-        if shape.n == 2 {
-            let _ = table().and_then(|table| table.pairs::<f64, 2, 0>());
-            continue;
+        if let Ok(pairs) = table().and_then(|table| table.pairs::<f32, 1, 1>()) {
+            assert!(pairs.parameters().iter().all(|mu| mu[0].is_finite()));
         }
-        let _ = table().and_then(|table| table.pairs::<f32, 1, 1>());
-        if let Ok(data) = table().and_then(|table| table.trajectories::<f64, 1, 0>()) {
-            assert!(data.iter().all(|orbit| orbit.states.len() >= 2));
-            assert!(data.states().iter().all(|z| z.is_finite()));
-            assert_eq!(data.pairs().len(), data.steps());
+        let Ok(data) = table().and_then(|table| table.dataset::<f64>()) else { continue };
+        assert!(data.len() > 0 && data.trajectories().all(|steps| !steps.is_empty()));
+        for i in 0..data.len() {
+            assert!(data.input(i).iter().chain(data.target(i)).all(|x| x.is_finite()));
+            assert!(data.row(i).is_some());
         }
+        let _ = (data.stride(2), data.split_at(1));
+        assert_eq!(data.clone().into_pairs().len(), data.len());
     }
 });

@@ -77,7 +77,6 @@ pub struct Reader {
     pub(super) parameters: Option<Vec<Column>>,
     pub(super) ignored: Vec<Column>,
     pub(super) angles: Vec<Column>,
-    /// Angles by their plane, as a network declares them.
     pub(super) angle_planes: Vec<usize>,
     pub(super) continuous: Vec<Column>,
     pub(super) blocks: bool,
@@ -107,8 +106,8 @@ impl Reader {
     >(
         _: &H,
     ) -> Self {
-        let angle_planes = H::Network::LAYOUT.angle_indices().collect();
-        Self { angle_planes, ..Self::new() }.parameters(H::Network::LAYOUT.parameters.iter().copied())
+        let layout = H::Network::LAYOUT;
+        Self::new().angle_planes(layout.angle_indices()).parameters(layout.parameters.iter().copied())
     }
 
     /// Names every column in order, in place of a header: `["t", "x", "px", "_"]`. `_` is an unused column.
@@ -174,6 +173,11 @@ impl Reader {
     /// Positions of period 2π, which may wrap. They are read as they stand, for a network with `#[angles(…)]`.
     pub fn angles(self, columns: impl IntoIterator<Item: Into<Column>>) -> Self {
         Self { angles: list(columns), ..self }
+    }
+
+    /// The same by their planes, from 0, as a network declares them.
+    pub fn angle_planes(self, planes: impl IntoIterator<Item = usize>) -> Self {
+        Self { angle_planes: planes.into_iter().collect(), ..self }
     }
 
     /// Columns that do not wrap, although their values look as if they did.

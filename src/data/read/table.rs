@@ -9,6 +9,7 @@ use super::source::Source;
 use super::steps::retain_at;
 use super::{MAX_COLUMNS, Reader, load, time};
 use crate::data::Origin;
+use crate::data::dataset::all_finite;
 use crate::data::pairs::Pairs;
 use crate::data::trajectories::Trajectories;
 use crate::{DataError, Dataset, Real};
@@ -30,6 +31,8 @@ pub struct Schema {
     pub kind: Kind,
     /// The number of positions, N, with any plane in which nothing turns out to happen.
     pub n: usize,
+    /// The names of the state's 2N columns, q and then p.
+    pub names: Vec<String>,
     /// The number of declared parameters, K.
     pub k: usize,
     /// The positions, from 0, that were declared to be angles.
@@ -72,9 +75,10 @@ impl<'a> Table<'a> {
 
     /// The kind of data and its N, for a program that chooses its types by the file.
     pub fn shape(&self) -> Result<Schema, DataError> {
-        let Plan { state, target, parameters, angles, .. } = self.plan(None)?;
+        let Plan { names, state, target, parameters, angles, .. } = self.plan(None)?;
         let kind = if target.is_some() { Kind::Pairs } else { Kind::Trajectories };
-        Ok(Schema { kind, n: state.len() / 2, k: parameters.len(), angles })
+        let names = state.iter().map(|&column| names[column].clone()).collect();
+        Ok(Schema { kind, n: state.len() / 2, names, k: parameters.len(), angles })
     }
 
     /// The names in the table's own header, whatever [`Reader::columns`] says; empty if it has none.
@@ -103,6 +107,21 @@ impl<'a> Table<'a> {
         self,
     ) -> Result<Trajectories<T, N, K>, DataError> {
         self.read(Some(Wanted { kind: Kind::Trajectories, n: N, k: K })).map(Trajectories)
+    }
+
+    /// Reads each row as a state of its own, such as a start of tracking: 2N numbers, and K parameters from columns.
+    pub fn states(mut self) -> Result<[Vec<f64>; 2], DataError> {
+        let plan = self.plan(None)?;
+        let read = load::load(&mut *self.source.scanner, &plan, &self.reader).and_then(|table| {
+            if let Some((line, column)) = table.find_value(&plan, |x| !x.is_finite()) {
+                refuse!(at(line).column(column), "the value is missing or infinite");
+            }
+            match (0..table.rows).find(|&row| !all_finite(table.data.parameters(row))) {
+                Some(row) => refuse!(at(table.line(row)), "a parameter is missing or infinite"),
+                None => Ok([table.data.states, table.data.parameters]),
+            }
+        });
+        read.map_err(|fault| fault.into_error(&self.name, self.source.scanner.noun(), &plan.names))
     }
 
     fn plan(&self, wanted: Option<Wanted>) -> Result<Plan, DataError> {
