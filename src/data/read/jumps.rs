@@ -37,11 +37,8 @@ pub(super) fn check(data: &Dataset, plan: &Plan, breaks: &[usize]) -> Result<(),
     const LEAP: f64 = 3.0;
     let line = |pair| data.row(pair).unwrap_or(0);
     let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); plan.state.len()];
-    for pair in 0..data.len() {
-        ranges
-            .iter_mut()
-            .zip(data.target(pair))
-            .for_each(|(range, &x)| *range = (range.0.min(x), range.1.max(x)));
+    for z in if data.ends.is_empty() { &data.targets } else { &data.states }.chunks(ranges.len()) {
+        ranges.iter_mut().zip(z).for_each(|((low, high), &x)| (*low, *high) = (low.min(x), high.max(x)));
     }
     for (i, &column) in plan.state.iter().enumerate() {
         let name = &plan.names[column];

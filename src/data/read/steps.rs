@@ -58,12 +58,13 @@ impl Loaded {
                     alive.end -= 1;
                 }
                 lost += usize::from(alive.end < end || latest.is_some_and(|latest| times[end - 1] < latest));
-                missing.extend(
-                    alive
-                        .clone()
-                        .filter(|&row| !is_known(row) || row + 1 < alive.end && !self.is_complete(row)),
-                );
-                spans.extend(unbroken(alive, leads_on));
+                spans.extend(unbroken(alive.clone(), leads_on));
+                if spans[count..] != [alive.clone()] {
+                    let end = alive.end;
+                    missing.extend(
+                        alive.filter(|&row| !is_known(row) || row + 1 < end && !self.is_complete(row)),
+                    );
+                }
                 stepless += usize::from(spans.len() == count);
                 group.start = end;
             }
@@ -78,6 +79,7 @@ impl Loaded {
     }
 
     /// Whether a step can start from this row.
+    #[inline(always)]
     fn is_complete(&self, index: usize) -> bool {
         let timed = self.times.get(index).is_none_or(|t| t.is_finite());
         timed && all_finite(self.data.state(index)) && all_finite(self.data.parameters(index))

@@ -147,8 +147,8 @@ impl<'a> Table<'a> {
         overflows: fn(f64) -> bool,
     ) -> Result<Dataset, Fault> {
         let (table, reader) = (load::load(&mut *self.source.scanner, plan, &self.reader)?, &self.reader);
-        if let Some((line, column)) =
-            table.find_value(plan, |x| x.abs() > f32::MAX.into() && x.is_finite() && overflows(x))
+        if overflows(f64::MAX)
+            && let Some((line, column)) = table.find_value(plan, |x| x.is_finite() && overflows(x))
         {
             refuse!(at(line).column(column), "the value is too large for f32");
         }

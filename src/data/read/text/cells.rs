@@ -14,11 +14,18 @@ impl Separator {
         [Self::Byte(b';'), Self::Byte(b','), Self::Byte(b'\t'), Self::Byte(b'|'), Self::Spaces];
 
     fn find(self, text: &[u8]) -> Option<usize> {
-        // A cell is too short for a vector search to pay.
-        match self {
-            Self::Byte(separator) => text.iter().position(|&byte| byte == separator),
-            Self::Spaces => text.iter().position(u8::is_ascii_whitespace),
+        // A cell is too short for a call of the vector search to pay, so this compares eight bytes at a time.
+        const ONES: u64 = u64::MAX / 255;
+        let [a, b] = if let Self::Byte(separator) = self { [separator; 2] } else { *b" \t" };
+        let (words, rest) = text.as_chunks();
+        for (i, &word) in words.iter().enumerate() {
+            let [x, y] = [a, b].map(|byte| u64::from_le_bytes(word) ^ (ONES * u64::from(byte)));
+            let zero_bytes = (x.wrapping_sub(ONES) & !x | y.wrapping_sub(ONES) & !y) & (ONES << 7);
+            if zero_bytes != 0 {
+                return Some(8 * i + zero_bytes.trailing_zeros() as usize / 8);
+            }
         }
+        rest.iter().position(|&byte| byte == a || byte == b).map(|i| 8 * words.len() + i)
     }
 
     /// Finds the cells of `line` without their padding and quotes, up to a comment.
