@@ -51,6 +51,21 @@ fn a_clock_without_a_name_may_jitter_and_outranks_an_index() {
 }
 
 #[test]
+fn dates_are_never_passed_over() {
+    refused(
+        read::<1>(table("month", |i| format!("2031-{i:02}"), (1..9).rev())),
+        &["(month)", "unknown form"],
+    );
+    refused(read::<1>(table("seen", |i| format!("2031-03-{:02}", i * i), 1..6)), &["(seen)", "family"]);
+    let counted = table("frame;date", |i| format!("{};{i:02}-03-2031", 9 - i), (1..5).rev());
+    assert_eq!(positions(&read::<1>(counted).unwrap()), [[1, 2, 3, 4]]);
+    // A whole day is missing, which the time of day alone does not show.
+    let both =
+        table("date;time", |i| format!("{:02}/03/2031;{}:00", 1 + i / 24, i % 24), [22, 23, 24, 49, 50, 51]);
+    assert_eq!(positions(&read::<1>(both).unwrap()), [[22, 23, 24], [49, 50, 51]]);
+}
+
+#[test]
 fn a_quantity_that_decays_does_not_turn_the_rows_around() {
     let file = table("energy", |i| (-0.001 * f64::from(i)).exp().to_string(), 1..9);
     refused(read::<1>(&file), &["column 1 (energy)", "falls steadily"]);

@@ -1,5 +1,6 @@
 //! What a column's values say about it: that it is a clock, an id or a station.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -22,7 +23,10 @@ pub(super) struct Series {
     pub is_clock: bool,
     pub has_dates: bool,
     pub has_text: bool,
+    /// Some text has digits around a dash, slash or colon, and yet is no date that is known here.
+    pub has_unread_dates: bool,
     day_first: bool,
+    distinct: OnceCell<usize>,
     /// The last value holds for all later rows, so that a constant column takes no memory.
     pub values: Vec<f64>,
 }
@@ -38,7 +42,12 @@ pub(super) struct Motion {
 impl Series {
     /// The ways to read a column that starts with this cell. 01/02/2024 has two, and the later values decide.
     pub fn readings(column: usize, is_clock: bool, first: Cell) -> impl Iterator<Item = Self> + use<> {
-        let ways = if matches!(first, Cell::Text(text) if text.contains(&b'/')) { 2 } else { 1 };
+        let ways = if matches!(first, Cell::Text(text) if text.contains(&b'/') || text.get(2) == Some(&b'-'))
+        {
+            2
+        } else {
+            1
+        };
         (0..ways).map(move |way| Self { column, is_clock, day_first: way == 1, ..Self::default() })
     }
 
@@ -55,6 +64,8 @@ impl Series {
             Cell::Text(text) if text.is_empty() || seconds(text, !self.day_first, last).is_some() => f64::NAN,
             _ if self.is_clock => scanner.number(self.column)?,
             Cell::Text(text) => {
+                let is_mark = |three: &[u8]| matches!(three, [b'0'..=b'9', b'-' | b'/' | b':', b'0'..=b'9']);
+                self.has_unread_dates |= text.windows(3).any(is_mark);
                 self.has_text = true;
                 BuildHasherDefault::<DefaultHasher>::new().hash_one(text) as f64
             }
@@ -87,10 +98,29 @@ impl Series {
 
     /// Whether the first rows leave it possible that this is a clock, an id or a station, in any order of rows.
     pub fn has_pattern(&self, rows: usize) -> bool {
-        self.motion((1..rows).map(|row| (row - 1, row))).near > 0.5 || 2 * self.distinct() <= rows
+        self.has_dates
+            || self.has_unread_dates
+            || self.motion((1..rows).map(|row| (row - 1, row))).near > 0.5
+            || 2 * self.count_distinct() <= rows
     }
 
+    /// Puts times of day on the dates of another column, if one has dates without times, and gives that column.
+    pub fn add_dates(&mut self, others: &[Self], rows: usize) -> Option<usize> {
+        let dates =
+            others.iter().filter(|other| other.has_dates && other.values.iter().all(|t| t % DAY == 0.0));
+        // Of two readings, the right one has its days nearest to each other.
+        let dates = dates.min_by_key(|dates| (dates.get(rows) - dates.get(0)).abs() as u64);
+        let dates = dates.filter(|_| self.has_dates && self.get(0) < DAY)?;
+        self.values = (0..rows).map(|row| dates.get(row) + self.get(row).rem_euclid(DAY)).collect();
+        Some(dates.column)
+    }
+
+    /// The number of different values, once all are read.
     pub fn distinct(&self) -> usize {
+        *self.distinct.get_or_init(|| self.count_distinct())
+    }
+
+    fn count_distinct(&self) -> usize {
         self.values.iter().map(|x| x.to_bits()).collect::<HashSet<_>>().len()
     }
 }
@@ -108,9 +138,18 @@ fn seconds(text: &[u8], day_first: bool, last: Option<f64>) -> Option<f64> {
             forms.iter().find_map(|form| NaiveTime::parse_from_str(&text.replace(',', "."), form).ok())?;
         Some((time - NaiveTime::MIN).as_seconds_f64())
     };
-    let slashes = if day_first { "%d/%m/%Y" } else { "%m/%d/%Y" };
-    let forms =
-        [slashes, "%d.%m.%Y", "%d-%B-%Y", "%d %B %Y", "%B %d, %Y", "%Y-%m-%d", "%Y/%m/%d", "%Y-%B-%d"];
+    let [slashes, dashes] = if day_first { ["%d/%m/%Y", "%d-%m-%Y"] } else { ["%m/%d/%Y", "%m-%d-%Y"] };
+    let forms = [
+        slashes,
+        dashes,
+        "%d.%m.%Y",
+        "%d-%B-%Y",
+        "%d %B %Y",
+        "%B %d, %Y",
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%Y-%B-%d",
+    ];
     let mut forms = forms.iter().filter(|form| {
         !form.starts_with("%Y") || text.get(..4).is_some_and(|year| year.parse::<u16>().is_ok())
     });

@@ -7,7 +7,7 @@ use py_literal::Value;
 
 use super::fault::{Fault, refuse, shown};
 use super::source::{Cell, Scanner, Source};
-use super::{Column, MAX_LINE, Reader};
+use super::{Column, MAX_LINE, MAX_ROWS, Reader};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const BLOCK_BYTES: usize = 1 << 20;
@@ -209,6 +209,9 @@ pub(super) fn open<'a>(mut input: Box<dyn Input + 'a>, reader: &Reader) -> Resul
     }
     let width = components.map_or(columns.len(), |a| shape[a]);
     super::table::check_width(width)?;
+    if rows > MAX_ROWS {
+        refuse!("it has {rows} rows; the limit is {MAX_ROWS}");
+    }
     if components.is_some() {
         columns = (0..width).map(|column| Element { offset: column * item_bytes, ..columns[0] }).collect();
     }

@@ -39,6 +39,8 @@ pub(super) struct Plan {
     pub state: Vec<usize>,
     pub target: Option<Vec<usize>>,
     pub timing: Option<Timing>,
+    /// The dates of a clock that has only times of day.
+    pub dates: Option<usize>,
     pub id: Option<usize>,
     pub parameters: Vec<Parameter>,
     /// Planes, from 0.
@@ -243,6 +245,7 @@ impl Plan {
             state,
             target,
             timing,
+            dates: None,
             id,
             parameters,
             angles,
@@ -268,7 +271,7 @@ impl Plan {
             self.parameters.iter().filter_map(|p| if let Parameter::Column(c) = *p { Some(c) } else { None });
         let states =
             self.state.iter().chain(self.target.iter().flatten()).chain(self.only.iter().map(|only| &only.0));
-        let others = [self.id, start, self.timing.map(Timing::column)].into_iter().flatten();
+        let others = [self.id, self.dates, start, self.timing.map(Timing::column)].into_iter().flatten();
         states.copied().chain(parameters).chain(others).for_each(|column| used[column] = true);
         (0..used.len()).filter(|&column| !used[column]).collect()
     }

@@ -75,38 +75,49 @@ impl Loaded {
 
     /// The clock that was named, or else an unused column that moves in mostly equal steps.
     fn find_clock(&mut self, plan: &mut Plan, groups: &[Range<usize>]) -> Result<Option<Series>, Fault> {
-        let (named, steps) = (plan.timing.is_some(), self.steps(groups));
-        let mut best = None;
-        for (index, series) in self.series.iter().enumerate().filter(|(_, series)| series.is_clock == named) {
+        // Dates know more than a count of steps that only its name suggests.
+        let counts = matches!(plan.clock(), Some((column, Clock::Counter)) if !plan.named.contains(&column));
+        let (steps, mut best) = (self.steps(groups), None);
+        for (index, series) in self.series.iter().enumerate() {
             let motion = series.motion(steps.clone());
+            let (even, dated) = (3.0 * motion.near >= 2.0, series.has_dates);
+            let serves = if plan.timing.is_none() { even || dated } else { even && dated && counts };
             // A plain count of the rows shows neither gaps nor direction, so any other clock knows more.
-            let rank = (series.has_dates, steps.clone().any(|step| series.change(step) != 1.0), motion.equal);
-            let is_clock = named || motion.usual_step != 0.0 && 3.0 * motion.near >= 2.0;
-            if is_clock && best.as_ref().is_none_or(|(_, best, _)| rank > *best) {
+            let rank = (dated, steps.clone().any(|step| series.change(step) != 1.0), motion.equal);
+            if (series.is_clock || serves && motion.usual_step != 0.0)
+                && best.is_none_or(|(_, best, _)| rank > best)
+            {
                 best = Some((index, rank, motion.usual_step));
             }
         }
         let turns_back = |(index, _, usual): (usize, _, f64)| {
             steps.clone().any(|step| self.series[index].change(step) * usual < 0.0)
         };
-        if !named && best.is_none_or(turns_back) {
+        if plan.timing.is_none() && best.is_none_or(turns_back) {
             self.check_unused(plan, groups, if best.is_some() { 2 } else { 8 })?;
         }
         drop(steps);
-        if let Some(doubt) = plan.doubt.take().filter(|_| !matches!(best, Some((_, (_, true, _), _)))) {
-            return Err(doubt);
+        if plan.timing.is_none() && !matches!(best, Some((_, (_, true, _), _))) {
+            let unread = self.series.iter().find(|series| series.has_unread_dates).map(|series| {
+                let cure = "write them as 2031-03-09 23:59:59, or if they are no clock, say so with `Reader::ignore` or `--ignore`";
+                Fault::new(format!("these may be dates or times, in an unknown form: {cure}")).column(series.column)
+            });
+            plan.doubt.take().or(unread).map_or(Ok(()), Err)?;
         }
-        let Some((index, (has_dates, _, equal), usual_step)) = best else { return Ok(None) };
-        let clock = self.series.swap_remove(index);
-        if !named && !has_dates && usual_step < 0.0 && equal < 0.5 {
-            refuse!(
-                column(clock.column),
-                "this column falls steadily, so the rows may run backward in time: if it is the clock, say so with \
-                 `Reader::time` or `--time`, and if it is a quantity that decays, with `Reader::ignore` or `--ignore`"
-            );
+        let Some((index, (dated, _, equal), usual_step)) = best else { return Ok(None) };
+        let mut clock = self.series.swap_remove(index);
+        if !clock.is_clock {
+            if !dated && usual_step < 0.0 && equal < 0.5 {
+                refuse!(
+                    column(clock.column),
+                    "this column falls steadily, so the rows may run backward in time: if it is the clock, say so with \
+                     `Reader::time` or `--time`, and if it is a quantity that decays, with `Reader::ignore` or `--ignore`"
+                );
+            }
+            plan.timing = Some(Timing::Clock(clock.column, Clock::Unnamed));
         }
-        plan.timing.get_or_insert(Timing::Clock(clock.column, Clock::Unnamed));
         self.series.retain(|series| series.column != clock.column);
+        plan.dates = clock.add_dates(&self.series, self.rows);
         Ok(Some(clock))
     }
 

@@ -140,6 +140,12 @@ impl Loaded {
                 );
             }
             let (usual, in_time) = (steps.median(), matches!(clock, None | Some(Clock::Time)));
+            let near = |h: f64| (h - usual).abs() < JITTER * usual;
+            let unnamed = if clock == Some(Clock::Unnamed) {
+                ", and name this column as the time; or ignore it, if it is no clock"
+            } else {
+                ""
+            };
             match (time::even_step(&steps, family.is_none()), even) {
                 (Ok((h, _)), Some(declared)) if in_time && (h / declared - 1.0).abs() > time::FINE => {
                     refuse!(column(column), "the time step is {}, but {declared} was declared", brief(h))
@@ -149,11 +155,16 @@ impl Loaded {
                     (even, cut) = (even.or(is_time.then_some(h)), spans);
                 }
                 _ if family.is_some() => even = None,
-                _ if clock == Some(Clock::Unnamed) => cut = steps.cut(|h| (h / usual - 1.0).abs() <= JITTER),
+                _ if clock == Some(Clock::Unnamed)
+                    && 2 * steps.rows().filter(|&row| near(steps.from(row))).count()
+                        > steps.rows().count() =>
+                {
+                    cut = steps.cut(near)
+                }
                 (Err(row), _) => refuse!(
-                    at(self.line(row + usize::from(named))).column(column),
+                    at(self.line(row + usize::from(clock.is_some()))).column(column),
                     "this step takes {} where others take {}, and one map cannot take both: fit a family with a step h, \
-                     read with `Reader::parameters([\"h\"])` or `--parameters h`",
+                     read with `Reader::parameters([\"h\"])` or `--parameters h`{unnamed}",
                     brief(steps.from(row)),
                     brief(usual)
                 ),
@@ -167,8 +178,7 @@ impl Loaded {
         let gaps = steps.rows().filter(|row| kept.next_if_eq(row).is_none());
         self.note_rows("Gaps in time, which no step spans", &Vec::from_iter(gaps.map(|row| row + 1)));
         self.data.origin.time_step = even;
-        // If the gaps left nothing, this gives the error at the top.
-        if cut.is_empty() { self.take_times(cut, plan, reader) } else { Ok(cut) }
+        Ok(cut)
     }
 }
 

@@ -232,28 +232,30 @@ impl<'a> Table<'a> {
 /// Leaves out each plane whose two components never change, or whose one energy all particles keep, as in a 4D
 /// run of a tracking code. The other planes' map does not depend on it. Unless it `may`, it only makes notes.
 fn leave_out_idle_planes(data: &mut Dataset, plan: &mut Plan, may: bool) {
-    for plane in (0..data.planes).rev() {
-        let (size, halves) = (2 * data.planes, [plane, data.planes + plane]);
+    let (n, mut idle) = (data.planes, Vec::new());
+    for plane in (0..n).rev() {
         let constant = |i: usize| {
-            data.states.chunks(size).chain(data.targets.chunks(size)).all(|z| z[i] == data.states[i])
+            data.states.chunks(2 * n).chain(data.targets.chunks(2 * n)).all(|z| z[i] == data.states[i])
         };
-        let energy = halves.into_iter().find(|&i| names::is_energy(&plan.keys[plan.state[i]]));
-        let both = plan.list(&halves.map(|i| plan.state[i]));
-        if may && data.planes > 1 && energy.map_or_else(|| halves.into_iter().all(constant), constant) {
-            let keep = |i| !halves.contains(&(i % size));
-            [&mut data.states, &mut data.targets].into_iter().for_each(|numbers| retain_at(numbers, keep));
-            plan.target.iter_mut().chain([&mut plan.state]).for_each(|columns| retain_at(columns, keep));
-            plan.angles =
-                plan.angles.iter().filter(|&&a| a != plane).map(|&a| a - usize::from(a > plane)).collect();
-            data.planes -= 1;
+        let conserved = |&i: &usize| (0..data.len()).all(|pair| data.input(pair)[i] == data.target(pair)[i]);
+        let (halves, state) = ([plane, n + plane], &plan.state);
+        let energy = halves.into_iter().find(|&i| names::is_energy(&plan.keys[state[i]]));
+        if may && idle.len() + 1 < n && energy.map_or_else(|| halves.into_iter().all(constant), constant) {
+            let both = plan.list(&halves.map(|i| state[i]));
             data.origin.notes.push(format!("Nothing happens in the plane ({both}), so it is left out."));
-        } else if let Some(i) =
-            energy.filter(|&i| (0..data.len()).all(|pair| data.input(pair)[i] == data.target(pair)[i]))
-        {
-            let name = shown(&plan.names[plan.state[i]]);
-            let note = format!("Each particle keeps its {name}, so it can be a family's parameter instead.");
-            data.origin.notes.push(note);
+            idle.insert(0, plane);
+        } else if let Some(name) = energy.filter(conserved).map(|i| plan.list(&[state[i]])) {
+            data.origin
+                .notes
+                .push(format!("Each particle keeps its {name}, so it can be a family's parameter."));
         }
+    }
+    if !idle.is_empty() {
+        let keep = |i| idle.binary_search(&(i % n)).is_err();
+        [&mut data.states, &mut data.targets].into_iter().for_each(|numbers| retain_at(numbers, keep));
+        plan.target.iter_mut().chain([&mut plan.state]).for_each(|columns| retain_at(columns, keep));
+        plan.angles = plan.angles.iter().filter_map(|a| Some(a - idle.binary_search(a).err()?)).collect();
+        data.planes -= idle.len();
     }
 }
 
