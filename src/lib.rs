@@ -43,6 +43,10 @@ pub mod fit;
 #[cfg(feature = "include")]
 mod include;
 mod language;
+#[cfg(feature = "fit")]
+pub mod model;
+#[cfg(feature = "train")]
+mod numerics;
 #[cfg(feature = "report")]
 pub mod report;
 #[cfg(feature = "train")]

@@ -96,8 +96,8 @@ fn fit<const N: usize, Net: Network<f64, N> + 'static>(table: Table, options: &O
     }
     let mut net = Net::new(options.seed);
     let report = match &orbits {
-        Some(orbits) => fit.run::<f64, N, 0, false, Net>(&mut net, orbits),
-        None => fit.run::<f64, N, 0, false, Net>(&mut net, &pairs),
+        Some(orbits) => fit.run::<f64, N, 0, _>(&mut net, orbits),
+        None => fit.run::<f64, N, 0, _>(&mut net, &pairs),
     }?;
     say(&report.to_string());
     if let Some(test) = &test {

@@ -1,5 +1,6 @@
 //! Pairs and trajectories, and reading data from files and matrices.
 
+mod any;
 mod breaks;
 mod dataset;
 mod error;
@@ -11,6 +12,7 @@ mod read;
 mod select;
 mod trajectories;
 
+pub use any::Data;
 pub use dataset::Dataset;
 pub use error::DataError;
 pub use origin::Origin;

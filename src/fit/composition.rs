@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::network::{read_batch, write_states};
-use super::steps::{Link, Stage};
+use super::problem::Stage;
+use crate::model::{BatchMap, read_batch, write_states};
 use crate::{Real, SymplecticMap};
 
 /// One step of the data, as a sequence of the network and exact maps. What is listed first acts first.
@@ -13,7 +13,7 @@ use crate::{Real, SymplecticMap};
 #[must_use]
 pub struct Composition<'a, T, const N: usize, const K: usize = 0> {
     /// `None` is the network.
-    stages: Vec<Option<Box<dyn Stage + Sync + 'a>>>,
+    stages: Vec<Option<Box<dyn BatchMap + Sync + 'a>>>,
     precision: PhantomData<T>,
 }
 
@@ -40,8 +40,8 @@ impl<'a, T: Real, const N: usize, const K: usize> Composition<'a, T, N, K> {
         self
     }
 
-    pub(super) fn links(&self) -> Vec<Link<'_>> {
-        self.stages.iter().map(|stage| stage.as_deref().map_or(Link::Network, Link::Exact)).collect()
+    pub(super) fn stages(&self) -> Vec<Stage<'_>> {
+        self.stages.iter().map(|stage| stage.as_deref().map_or(Stage::Network, Stage::Exact)).collect()
     }
 }
 
@@ -53,7 +53,7 @@ impl<T: Real, const N: usize, const K: usize> Default for Composition<'_, T, N, 
 
 struct Exact<T, const N: usize, const K: usize, F>(F, PhantomData<T>);
 
-impl<T: Real, const N: usize, const K: usize, M: SymplecticMap<T, N>, F: Fn([T; K]) -> M> Stage
+impl<T: Real, const N: usize, const K: usize, M: SymplecticMap<T, N>, F: Fn([T; K]) -> M> BatchMap
     for Exact<T, N, K, F>
 {
     fn apply(&self, states: &mut [f64], family: &[f64]) {

@@ -1,6 +1,8 @@
-//! Why a fit could not begin.
+//! Why a fit gave no map.
 
-/// Why a fit could not begin. The network is unchanged.
+use super::strategy::Stop;
+
+/// Why a fit gave no map. The network is unchanged.
 #[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FitError {
@@ -34,6 +36,19 @@ pub enum FitError {
          step is defined on all the data, with its constants at their starting values"
     )]
     NotFinite,
+    /// The fit ended before it had found any better weights, and the given ones are not those of a trained network.
+    #[error(
+        "the network is still untrained: the fit found no better weights before it stopped, because {0}{cure}",
+        cure = if .0.is_limit() { "; allow it more work" } else { "; check that the network can express the data's map" }
+    )]
+    Untrained(Stop),
+    /// This position, counted from 0, is an angle that wraps in the data, but the network does not declare it.
+    #[error(
+        "position {n} is an angle that wraps in the data, but the network does not know that; add \
+         `#[angles(q{n})]` to its definition",
+        n = .0 + 1
+    )]
+    UndeclaredAngle(usize),
     /// The threads could not be started.
     #[error("cannot start the fit's threads: {0}")]
     Threads(String),

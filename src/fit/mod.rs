@@ -1,56 +1,54 @@
-//! Fits a network to data by least squares, with no settings.
+//! Fits a network to data, with no settings, and says how far the result can be trusted.
 //!
 //! [`FitExt::fit`] is the call to reach for. [`Fit`] adds limits and weights, and trains through your own exact
 //! steps ([`Composition`]) or on your own [`Residuals`]. Each returns a [`Report`].
+
+// The layers. Each imports only from those before it.
+mod solve;
+
+mod scaling;
+
+mod problem;
+
+mod strategy;
+
+mod assess;
 
 // What users call.
 mod composition;
 mod entry;
 mod error;
-mod region;
 mod report;
 mod residuals;
-mod settings;
-
-// The data and the network, in f64.
-mod network;
-mod problem;
-mod samples;
-mod split;
-mod steps;
-
-// Coordinates in which units do not matter.
-mod chart;
-mod constants;
-mod features;
-mod frame;
-mod scaling;
-
-// The solvers.
-mod cost;
-mod lbfgs;
-mod linear;
-mod marquardt;
-mod objective;
-
-// The strategy around them.
-mod candidate;
-mod horizon;
-mod monitor;
 mod run;
-mod search;
-mod starts;
-mod syllabus;
-mod task;
-mod uncertainty;
+mod settings;
+mod setup;
 
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "report")]
+pub(crate) use assess::rollouts::HOLDS;
+pub use assess::rollouts::Rollouts;
+pub use assess::uncertainty::{Constant, Uncertainty};
+pub use assess::{Accuracy, Diagnosis, Grade, Region};
 pub use composition::Composition;
-pub use entry::{Data, FitExt};
+pub use entry::FitExt;
 pub use error::FitError;
-pub use region::Region;
-pub use report::{Constant, Method, Progress, Report, Rollouts, Stop, Uncertainty};
+pub use report::{Method, Record, Report};
 pub use residuals::Residuals;
 pub use settings::Fit;
+pub use strategy::{Progress, Stop};
+
+pub use crate::data::Data;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    static K: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        let text = std::env::var("KNOBS").unwrap_or_default();
+        text.split(',')
+            .filter_map(|s| s.split_once('='))
+            .map(|(a, b)| (a.into(), b.parse().unwrap()))
+            .collect()
+    });
+    K.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
+}

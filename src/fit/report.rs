@@ -3,16 +3,38 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
-use super::region::Region;
+use serde::{Deserialize, Serialize};
+
+use super::assess::rollouts::Rollouts;
+use super::assess::uncertainty::Constant;
+use super::assess::{Accuracy, Diagnosis, Grade, Region};
+use super::strategy::{Progress, Stop};
+use crate::data::Origin;
 use crate::verdict::Verdict;
 
-/// What a fit found. It prints as a few lines of text.
+/// The most pairs that the printed report lists.
+const LISTED: usize = 20;
+
+/// What a fit found. It prints as a few lines of text, the grade first.
 ///
-/// Errors are one-step mean squared errors in the data's units. Where the fit was given weights for samples or
-/// components, they are weighted means.
+/// Errors are one-step mean squared errors in the data's units, without the pairs that were set aside. Where the
+/// fit was given weights for samples or components, they are weighted means.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
+    /// Whether the map holds.
+    pub grade: Grade,
+    /// The figures behind the grade.
+    pub accuracy: Accuracy,
+    /// The likely cause, unless the map holds everywhere.
+    pub diagnosis: Option<Diagnosis>,
+    /// The pairs that were not believed, counted from 0 and in rising order: glitches, sentinels and escaping
+    /// particles. The steps of trajectories count as in [`Trajectories::pairs`](crate::Trajectories::pairs).
+    pub set_aside: Vec<usize>,
+    /// For data from a file, the line or row that each of their targets came from, counted from 1.
+    pub set_aside_rows: Vec<usize>,
+    /// The number of pairs or steps in the data.
+    pub pairs: usize,
     /// Why the fit stopped.
     pub stop: Stop,
     /// The solver that it chose.
@@ -23,17 +45,17 @@ pub struct Report {
     pub starts: usize,
     /// The time that the call took.
     pub elapsed: Duration,
-    /// The error of the given weights, on all the data.
+    /// The error of the given weights. Of large data, an even sample is measured.
     pub initial_error: f64,
     /// The error of the returned weights, on all the data.
     pub training_error: f64,
-    /// The error on held-out data, before a last pass took those in too. `None` for fewer than ten samples.
+    /// The error that the returned weights are estimated to have on fresh data. `None` for fewer than ten samples.
     pub validation_error: Option<f64>,
     /// Whether the weights changed. They stay as given if the fit found nothing better.
     pub improved: bool,
     /// The errors of the best weights so far: at the start, and after each iteration.
     pub history: Vec<Progress>,
-    /// The part of phase space that the data covered.
+    /// The part of phase space that the data covered, or the part of that in which the map holds.
     pub region: Region,
     /// For trajectories, how the error grows when the map is iterated.
     pub rollouts: Option<Rollouts>,
@@ -41,26 +63,29 @@ pub struct Report {
     pub constants: Vec<Constant>,
     /// Whether the data are those of a symplectic map. `None` for a user's own residuals.
     pub verdict: Option<Verdict>,
+    pub(super) origin: Origin,
 }
 
-/// Why a fit stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What a weight file keeps of the fit that made its map.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum Stop {
-    /// The error no longer falls: noise in the data, or the network's size, sets it.
-    Converged,
-    /// The error still falls, but slowly. [`Fit::effort`](super::Fit::effort) buys more.
-    DiminishingReturns,
-    /// The error is that of rounding.
-    Precision,
-    /// Training and validation error are within [`Fit::tolerance`](super::Fit::tolerance).
-    Tolerance,
-    /// [`Fit::time_limit`](super::Fit::time_limit).
-    TimeLimit,
-    /// [`Fit::iterations`](super::Fit::iterations).
-    IterationLimit,
-    /// [`Fit::callback`](super::Fit::callback) asked for it.
-    Callback,
+pub struct Record {
+    /// See [`Report::grade`].
+    pub grade: Grade,
+    /// See [`Report::training_error`]. It is `None` if that is not finite.
+    pub training_error: Option<f64>,
+    /// See [`Report::validation_error`].
+    pub validation_error: Option<f64>,
+    /// See [`Accuracy::quarters`].
+    pub relative_errors: [Option<f64>; 4],
+    /// See [`Report::region`].
+    pub region: Region,
+    /// The time that one step takes, if the data gave it.
+    pub time_step: Option<f64>,
+    /// The names of the data's 2N components, q and then p, if they had any.
+    pub names: Option<Vec<String>>,
+    /// The names of the columns that gave the family's parameters.
+    pub parameter_names: Vec<String>,
 }
 
 /// The solver that a fit chose, by counting operations.
@@ -73,78 +98,65 @@ pub enum Method {
     Lbfgs,
 }
 
-/// The errors of the best weights so far. Of large data, a few thousand samples are measured.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The number of iterations done.
-    pub iteration: usize,
-    /// The time since the call.
-    pub elapsed: Duration,
-    /// The error on the samples that train.
-    pub training_error: f64,
-    /// The error on the held-out samples. It is `None` in the last pass, which trains on them.
-    pub validation_error: Option<f64>,
-}
-
-/// How the error grows when the map is iterated.
-///
-/// The rollouts lead into held-out data, before a last pass took those in too. Each error is the larger of that
-/// at held-out samples and that at all which the rollouts pass.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Rollouts {
-    /// `errors[k]` is the root mean square error after k + 1 steps, in the data's units.
-    pub errors: Vec<f64>,
-    /// The number of steps for which the error stays below 5% of the data's standard deviation. If it equals
-    /// `errors.len()`, the rollouts held for as long as the data could test them.
-    pub horizon: usize,
-}
-
-/// A named constant after the fit.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Constant {
-    /// Its tensor's name.
-    pub name: String,
-    /// Its fitted value.
-    pub value: f64,
-    /// How well the data determine it.
-    pub uncertainty: Uncertainty,
-}
-
-/// How well the data determine a constant.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Uncertainty {
-    /// The standard error from the scatter of the residuals. It does not cover a wrong model.
-    StandardError(f64),
-    /// Other weights can make up for a change in it, so its value means nothing.
-    NotIdentifiable,
-    /// It was not trained.
-    Frozen,
-    /// The network is too large for the estimate, or the data too few.
-    NotEstimated,
-}
-
 impl Report {
+    /// What to save with the map.
+    pub fn record(&self) -> Record {
+        let finite = |error: f64| Some(error).filter(|error| error.is_finite());
+        Record {
+            grade: self.grade,
+            training_error: finite(self.training_error),
+            validation_error: self.validation_error.and_then(finite),
+            relative_errors: self.accuracy.quarters.map(finite),
+            region: self.region.clone(),
+            time_step: self.origin.time_step(),
+            names: self.origin.names().map(<[_]>::to_vec),
+            parameter_names: self.origin.parameter_names().to_vec(),
+        }
+    }
+
+    /// The lines that stand beside the grade, each as a label and a text. They list up to `most` pairs.
+    pub(crate) fn findings(&self, most: usize) -> Vec<(&'static str, String)> {
+        let (Accuracy { tolerance, share, quarters, noise, gain }, mut lines) = (&self.accuracy, Vec::new());
+        if self.grade == Grade::HoldsInPart {
+            let percent = (100.0 * share).floor();
+            lines.push((
+                "region",
+                format!("{percent}% of the data, where the relative error is within {tolerance:e}"),
+            ));
+        }
+        if quarters.iter().any(|error| error.is_finite()) {
+            let errors = quarters.map(|error| format!("{error:.1e}")).join(", ");
+            lines.push((
+                "relative error",
+                format!("{errors}, from the inner to the outer quarter of the data"),
+            ));
+        }
+        lines.extend(noise.map(|noise| ("noise", format!("accounts for a relative error of {noise:.1e}"))));
+        let gain = gain.filter(|gain| gain.is_finite());
+        lines.extend(
+            gain.map(|gain| ("gain", format!("the best linear map's error is {gain:.1e} times as large"))),
+        );
+        if let Some(diagnosis) = &self.diagnosis {
+            lines.extend([("likely cause", diagnosis.to_string()), ("cure", diagnosis.cure())]);
+        }
+        let list = |items: &[usize]| {
+            let more = items.len().checked_sub(most + 1).map(|more| format!("and {} more", more + 1));
+            Vec::from_iter(items.iter().take(most).map(usize::to_string).chain(more)).join(", ")
+        };
+        if !self.set_aside.is_empty() {
+            let (count, pairs) = (self.set_aside.len(), list(&self.set_aside));
+            lines.push(("set aside", format!("{count} of {} pairs, counted from 0: {pairs}", self.pairs)));
+        }
+        if !self.set_aside_rows.is_empty() {
+            lines.push(("their rows in the file", list(&self.set_aside_rows)));
+        }
+        lines
+    }
+
     /// The constant of this name: `"V.k"`, or `"k"` if only one is called so.
     pub fn constant(&self, name: &str) -> Option<&Constant> {
         let mut short = self.constants.iter().filter(|c| c.name.rsplit('.').next() == Some(name));
         self.constants.iter().find(|c| c.name == name).or(short.next().filter(|_| short.next().is_none()))
-    }
-}
-
-impl Display for Stop {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Converged => "the error no longer falls",
-            Self::DiminishingReturns => "more work would gain little",
-            Self::Precision => "the error is that of rounding",
-            Self::Tolerance => "the tolerance was reached",
-            Self::TimeLimit => "the time limit was reached",
-            Self::IterationLimit => "the iteration limit was reached",
-            Self::Callback => "the callback asked for it",
-        })
     }
 }
 
@@ -157,42 +169,12 @@ impl Display for Method {
     }
 }
 
-impl Display for Constant {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self { name, value, uncertainty } = self;
-        match *uncertainty {
-            Uncertainty::StandardError(error) => {
-                // As many digits as reach the second of the error.
-                let digits =
-                    (value.abs().log10().floor() - error.log10().floor() + 1.0).clamp(1.0, 16.0) as usize;
-                write!(f, "{name} = {value:.digits$e} ± {error:.1e}")
-            }
-            Uncertainty::NotIdentifiable => write!(f, "{name} = {value:.3e}, not identifiable"),
-            Uncertainty::Frozen => write!(f, "{name} = {value:e}, frozen"),
-            Uncertainty::NotEstimated => write!(f, "{name} = {value:.6e}, standard error not estimated"),
-        }
-    }
-}
-
-impl Display for Rollouts {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (horizon, tested) = (self.horizon, self.errors.len());
-        let last = self.errors.last().copied().unwrap_or(0.0);
-        if horizon == tested {
-            write!(
-                f,
-                "hold for all {tested} steps that the data can test, with an rms error of {last:.1e} at the end"
-            )
-        } else {
-            write!(f, "hold for {horizon} of {tested} steps, to within 5% of the data's spread")
-        }
-    }
-}
-
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Self { stop, method, iterations, starts, .. } = self;
         let (seconds, plural) = (self.elapsed.as_secs_f64(), if *starts == 1 { "" } else { "s" });
+        writeln!(f, "map: {}", self.grade)?;
+        self.findings(LISTED).iter().try_for_each(|(label, text)| writeln!(f, "{label}: {text}"))?;
         writeln!(f, "stopped: {stop}")?;
         writeln!(
             f,

@@ -2,10 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::network::{narrow, widen};
 use super::problem::{Problem, Span};
-use super::samples::Samples;
-use crate::{Network, Real, State};
+use crate::model::{narrow, widen};
+use crate::{DataError, Dataset, Network, Real, State};
 
 /// Residuals of your own, whose sum of squares [`Fit::run_residuals`](super::Fit::run_residuals) minimises.
 ///
@@ -36,20 +35,21 @@ pub trait Residuals<T: Real, const N: usize, const K: usize = 0>: Sync {
     fn pullback(&self, net: &Self::Network, sample: usize, cotangent: &[T], gradient: &mut Self::Network);
 }
 
-pub struct Own<'a, T, const N: usize, const K: usize, R>(pub &'a R, pub PhantomData<T>);
+pub struct UserProblem<'a, T, const N: usize, const K: usize, R>(pub &'a R, pub PhantomData<T>);
 
-impl<T: Real, const N: usize, const K: usize, R: Residuals<T, N, K>> Own<'_, T, N, K, R> {
+impl<T: Real, const N: usize, const K: usize, R: Residuals<T, N, K>> UserProblem<'_, T, N, K, R> {
     /// Each sample's state, as its input and its target alike.
-    pub fn places(&self) -> Samples {
-        let row = |i| {
-            let z = self.0.state(i);
-            z.iter().chain(z.iter()).chain(self.0.parameters(i)).map(Real::to_f64).collect::<Vec<_>>()
-        };
-        Samples::of_pairs((0..self.0.samples()).flat_map(row).collect(), N, K, &R::Network::LAYOUT)
+    pub fn places(&self) -> Result<Dataset, DataError> {
+        let samples = 0..self.0.samples();
+        let states = Vec::from_iter(
+            samples.clone().flat_map(|i| self.0.state(i).iter().map(T::to_f64).collect::<Vec<_>>()),
+        );
+        let parameters = samples.flat_map(|i| self.0.parameters(i).map(T::to_f64)).collect();
+        Dataset::from_pairs(N, states.clone(), states, parameters)
     }
 }
 
-impl<T: Real, const N: usize, const K: usize, R: Residuals<T, N, K>> Problem for Own<'_, T, N, K, R> {
+impl<T: Real, const N: usize, const K: usize, R: Residuals<T, N, K>> Problem for UserProblem<'_, T, N, K, R> {
     fn width(&self) -> usize {
         self.0.components()
     }

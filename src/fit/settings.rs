@@ -6,8 +6,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::error::FitError;
-use super::monitor::{Callback, Limits};
-use super::report::Progress;
+use super::strategy::{Callback, Limits, Progress, Tuning};
 
 /// A fit with settings. None is needed: `Fit::new().run(&mut net, &data)` is `net.fit(&data)`.
 ///
@@ -23,6 +22,8 @@ pub struct Fit<'a> {
 pub struct Settings {
     pub limits: Limits,
     pub effort: Option<f64>,
+    pub relative_tolerance: Option<f64>,
+    pub tuning: Tuning,
     pub sample_weights: Option<Vec<f64>>,
     pub component_weights: Option<Vec<f64>>,
     pub frozen: Vec<String>,
@@ -51,6 +52,13 @@ impl<'a> Fit<'a> {
     /// Stops once the training and the validation error are at most `mse`, in the data's units.
     pub fn tolerance(mut self, mse: f64) -> Self {
         self.settings.limits.tolerance = Some(mse);
+        self
+    }
+
+    /// Sets the relative error up to which a pair counts as holding, for the [`Grade`](super::Grade). The default is
+    /// 1e-3. Where not all the data can be learned, the fit also serves those that it can bring within it.
+    pub fn relative_tolerance(mut self, error: f64) -> Self {
+        self.settings.relative_tolerance = Some(error);
         self
     }
 
@@ -123,6 +131,9 @@ impl Settings {
             Self { threads: Some(0), .. } => invalid("`threads` is 0; a fit needs at least 1".into()),
             Self { effort: Some(effort), .. } if !(effort > 0.0 && effort.is_finite()) => {
                 invalid(format!("`effort` is {effort}; it must be positive and finite"))
+            }
+            Self { relative_tolerance: Some(error), .. } if !(error > 0.0 && error.is_finite()) => {
+                invalid(format!("`relative_tolerance` is {error}; it must be positive and finite"))
             }
             Self { limits: Limits { tolerance: Some(mse), .. }, .. } if mse.is_nan() || mse < 0.0 => {
                 invalid(format!("`tolerance` is {mse}; it must be a mean squared error of 0 or more"))

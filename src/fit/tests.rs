@@ -3,17 +3,13 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::chart::{Chart, Draw};
 use super::composition::Composition;
-use super::frame::Frame;
-use super::linear::Rows;
-use super::network::{Kernels, describe, widen};
-use super::objective::{Batch, Objective};
-use super::problem::singles;
-use super::samples::Samples;
-use super::scaling;
-use super::split::Split;
-use super::steps::{Link, Steps};
+use super::problem::{Batch, Scaled, Split, Stage, Steps, count, singles};
+use super::scaling::{self, Chart, Draw, Frame};
+use super::solve::LeastSquares;
+use crate::Dataset;
+use crate::model::{AsModel, Model};
+use crate::numerics::linear::RowMajor;
 use crate::prelude::*;
 
 symplectonet! {
@@ -29,19 +25,24 @@ symplectonet! {
 type Net = Roles<f64, 2>;
 
 /// Three orbits of random numbers, in which column c is `size[c] × x + shift[c]`.
-fn samples(size: [f64; 6], shift: [f64; 6]) -> Samples {
+fn samples(size: [f64; 6], shift: [f64; 6]) -> Dataset {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-    let columns = [0, 1, 2, 3, 0, 1, 2, 3, 4, 5].into_iter().cycle().take(10 * 40);
-    let numbers = columns.map(|c| size[c] * rng.random_range(0.2..1.0) + shift[c]).collect();
-    Samples::of_pairs(numbers, 2, 2, &Net::LAYOUT).in_orbits(&[5, 15, 20], false)
+    let mut draw = |columns: &[usize], rows: usize| {
+        columns.repeat(rows).into_iter().map(|c| size[c] * rng.random_range(0.2..1.0) + shift[c]).collect()
+    };
+    Dataset::from_trajectories(2, draw(&[0, 1, 2, 3], 43), &[6, 16, 21], draw(&[4, 5], 40)).unwrap()
+}
+
+fn model(net: &Net) -> Box<dyn Model + '_> {
+    AsModel::<f64, 2, 2, _>::model(net)
 }
 
 /// The chart for these samples, and a point on it far from the identity.
-fn chart(samples: &Samples) -> (Chart, Vec<f64>) {
-    let frame = Frame::new(samples, &Vec::from_iter(0..samples.len()), f64::EPSILON);
-    let (uses, given) =
-        ((describe::<f64, 2, 2, Net>().blocks)(samples.family(0)), widen(Net::new(0).params()));
-    let chart = scaling::chart(&Net::LAYOUT, &uses, &frame, &given, &vec![false; given.len()]);
+fn chart(samples: &Dataset) -> (Chart, Vec<f64>) {
+    let frame = Frame::new(samples, &Vec::from_iter(0..samples.len()), &[], f64::EPSILON);
+    let net = Net::new(0);
+    let (uses, given) = (model(&net).blocks(samples.parameters(0)), net.params());
+    let chart = scaling::chart(&Net::LAYOUT, &uses, &frame, given, &vec![false; given.len()]);
     assert!(chart.axes.iter().all(|axis| axis.draw != Draw::Given));
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
     let x = (0..chart.len()).map(|_| rng.random_range(-0.15..0.15)).collect();
@@ -59,10 +60,11 @@ fn assert_close(a: &[f64], b: &[f64], tolerance: f64) {
 #[test]
 fn a_point_of_the_chart_is_the_same_map_in_any_units() {
     let size = [1e3, 2e-2, 5e2, 2.5e7, 1e-4, 300.0];
-    let residuals = |samples: Samples| {
+    let residuals = |samples: Dataset| {
         let (chart, x) = chart(&samples);
-        let steps =
-            Steps { samples: &samples, network: Kernels::<f64, 2, 2, Net>::boxed, links: &[Link::Network] };
+        let net = Net::new(0);
+        let model = model(&net);
+        let steps = Steps::new(&samples, &*model, &[Stage::Network]);
         Batch::new(singles(&[0, 7, 21])).residuals(&steps, &chart.theta(&x))
     };
     let moved = residuals(samples(size, [2e4, -0.1, -3e3, 1e8, 0.0, 5e3]));
@@ -94,12 +96,13 @@ fn rollouts_through_exact_steps_have_the_derivatives_of_finite_differences() {
     let samples = samples([1.0; 6], [0.5; 6]);
     let (chart, x) = chart(&samples);
     let step = Composition::new().exact(&Kick(0.2)).network().exact_at(|[h, _]| Kick(-0.1 * h)).network();
-    let problem =
-        &Steps { samples: &samples, network: Kernels::<f64, 2, 2, Net>::boxed, links: &step.links() };
+    let (net, stages) = (Net::new(0), step.stages());
+    let model = model(&net);
+    let problem = &Steps::new(&samples, &*model, &stages);
     let batch = &Batch::new((0..18).map(|i| 20 + i..20 + i + 1 + i % 3).chain([0..2, 5..8]).collect());
-    let weights = &Vec::from_iter((0..4 * batch.samples()).map(|i| 1.0 + (i % 5) as f64));
-    let (objective, mut jacobian) = (Objective { problem, chart: &chart, batch, weights }, Rows::default());
-    objective.jacobian(&x, &mut jacobian);
+    let scales = &Vec::from_iter((0..4 * batch.samples()).map(|i| 1.0 + (i % 5) as f64));
+    let (objective, mut jacobian) = (Scaled { problem, chart: &chart, batch, scales }, RowMajor::default());
+    objective.jacobian(&x, &vec![1.0; batch.samples()], &mut jacobian);
 
     let along: Vec<f64> = (0..x.len()).map(|i| (3.0 * i as f64).cos()).collect();
     let at = |t: f64| objective.residuals(&Vec::from_iter(x.iter().zip(&along).map(|(x, v)| x + t * v)));
@@ -111,25 +114,26 @@ fn rollouts_through_exact_steps_have_the_derivatives_of_finite_differences() {
 
 #[test]
 fn trajectories_are_held_out_whole_or_by_their_ends() {
-    let orbits = |lengths: &[usize], interleaved| {
-        let numbers = vec![0.0; 10 * lengths.iter().sum::<usize>()];
-        Split::new(&Samples::of_pairs(numbers, 2, 2, &Net::LAYOUT).in_orbits(lengths, interleaved), |i| {
-            i != 3
-        })
+    let orbits = |count: usize, states: usize| {
+        let numbers = (0..2 * count * states).map(|i| i as f64).collect();
+        Dataset::from_trajectories(1, numbers, &vec![states; count], Vec::new()).unwrap()
     };
-    let (many, phases) = (orbits(&[50; 30], false), orbits(&[50; 30], true));
-    assert!(many.held_out.iter().all(|stretch| stretch.origin == stretch.samples.start));
+    let [many, phases] =
+        [orbits(30, 51), orbits(15, 102).stride(2).unwrap()].map(|data| Split::new(&data, |i| i != 3));
+    assert!(many.held_out.iter().all(|part| part.origin == part.samples.start));
     assert!(
-        phases.held_out.iter().all(|stretch| stretch.samples.len() == 5 && stretch.samples.end % 50 == 0)
+        phases
+            .held_out
+            .iter()
+            .all(|part| (4..=5).contains(&part.samples.len()) && part.samples.end % 50 == 0)
     );
     for split in [many, phases] {
         let mut all = [&split.training[..], &split.validation].concat();
         all.sort_unstable();
         assert!(split.validation.len() >= 100 && all.into_iter().eq((0..1500).filter(|&i| i != 3)));
-        assert_eq!(super::problem::count(&split.rejoined().orbits), 1499);
+        assert_eq!(count(&split.rejoined().orbits), 1499);
         assert!(
-            split
-                .trials(16, 8)
+            split.trials()[1]
                 .iter()
                 .all(|span| span.len() == 16 && split.validation.contains(&(span.end - 1)))
         );

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use symplecto_runtime::training::{Objective, Samples, gradient_scratch};
 
+use super::angles::lift;
 use super::chunks::Gradients;
-use super::lift;
 use super::loss::{GRADIENT_COST, mean_gradient};
 use super::threads::{WORTH_SHARING, WORTH_WAKING, forward_time, pays};
 use crate::Pairs;

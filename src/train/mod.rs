@@ -9,7 +9,6 @@ mod parallel;
 mod threads;
 
 pub use adamax::{History, Train};
-pub(crate) use angles::lift;
 pub use holder::Holder;
 pub use loss::Loss;
 pub use parallel::ParAdvance;

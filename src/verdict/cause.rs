@@ -4,7 +4,8 @@ use std::fmt;
 
 use super::form::Form;
 use super::patch::Probe;
-use super::{ALARM, EXPLAINED, Finding, median};
+use super::{ALARM, EXPLAINED, Finding};
+use crate::numerics::statistics::median;
 
 /// A likely reason that data are not symplectic. It prints as a clause, and [`Cause::cure`] says what to do.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,9 +2,10 @@
 
 use faer::Mat;
 
-use super::algebra::{Cholesky, Matrix, gram};
+use super::Defect;
 use super::patch::Probe;
-use super::{Defect, median};
+use crate::numerics::linear::{Cholesky, Matrix, gram};
+use crate::numerics::statistics::median;
 
 /// A pairing of the columns into planes, with a weight for each plane.
 #[derive(Clone)]

@@ -16,7 +16,6 @@
 //! # Ok::<(), symplecto::DataError>(())
 //! ```
 
-mod algebra;
 mod cause;
 mod form;
 mod patch;
@@ -29,10 +28,10 @@ pub use cause::Cause;
 use form::Form;
 use patch::{Patch, Probe};
 use sample::Sample;
-#[cfg(feature = "report")]
-pub(crate) use sample::{centre_and_spread, evenly};
 
-use crate::{Pairs, Real};
+use crate::data::Data;
+use crate::numerics::statistics::median;
+use crate::{Dataset, Real};
 
 /// With more planes than this, even a linear fit would take a noticeable time.
 const MAX_PLANES: usize = 64;
@@ -73,7 +72,7 @@ pub struct Verdict {
     /// The measured size of JᵀΩJ − Ω relative to Ω, over one step.
     pub defect: Option<Defect>,
     /// The index of a pair with a value far outside all the others, if the examined pairs have one. The
-    /// verdict leaves such pairs out, but a fit does not.
+    /// verdict leaves such pairs out.
     pub stray: Option<usize>,
     planes: usize,
 }
@@ -137,7 +136,9 @@ pub fn examine(shape: Shape, read: &dyn Fn(usize, &mut [f64])) -> Verdict {
             break;
         }
     }
-    let Some(sharpest) = findings.iter().min_by(|a, b| a.blur.total_cmp(&b.blur)) else { return verdict };
+    let Some(sharpest) = findings.iter().min_by(|a, b| a.relative_error.total_cmp(&b.relative_error)) else {
+        return verdict;
+    };
     verdict.defect = Some(sharpest.defect).filter(|defect| defect.error < 1.0);
     // A real defect is also seen, or at least not ruled out, at every other size of patch.
     let is_ruled_out = |finding: &Finding| {
@@ -155,7 +156,7 @@ pub fn examine(shape: Shape, read: &dyn Fn(usize, &mut [f64])) -> Verdict {
     if worst.score > ALARM && !is_ruled_out(worst) {
         verdict.conclusion = Conclusion::NotSymplectic;
         verdict.causes = cause::diagnose(worst, &reliable, shape.planes);
-    } else if worst.score < EXPLAINED && sharpest.blur < SHARP && verdict.determines_jacobians() {
+    } else if worst.score < EXPLAINED && sharpest.relative_error < SHARP && verdict.determines_jacobians() {
         verdict.conclusion = Conclusion::Consistent;
     }
     verdict
@@ -168,7 +169,7 @@ struct Finding {
     /// The median defect, in units of its error.
     score: f64,
     /// The median error, relative to how far the map is from the identity.
-    blur: f64,
+    relative_error: f64,
     defect: Defect,
 }
 
@@ -183,12 +184,14 @@ fn survey(sample: &Sample, whole: Patch) -> Vec<Finding> {
         probes.truncate(probes.len().div_ceil(2).max(patch::PROBES));
         let checks: Vec<_> = probes.iter().map(|probe| (form.check(probe, 1.0), probe)).collect();
         let per_step = |value: f64| value / sample.stride as f64;
-        let blur = |error: f64, probe: &Probe| {
+        let relative_error = |error: f64, probe: &Probe| {
             if probe.volume.is_some() { error / probe.activity } else { f64::MAX }
         };
         Some(Finding {
             score: median(checks.iter().map(|(check, probe)| check.score.max(probe.volume_score().abs())))?,
-            blur: median(checks.iter().map(|(check, probe)| blur(check.defect.error, probe)))?,
+            relative_error: median(
+                checks.iter().map(|(check, probe)| relative_error(check.defect.error, probe)),
+            )?,
             defect: Defect {
                 size: per_step(median(checks.iter().map(|(check, _)| check.defect.size))?),
                 error: per_step(median(checks.iter().map(|(check, _)| check.defect.error))?),
@@ -203,20 +206,25 @@ fn survey(sample: &Sample, whole: Patch) -> Vec<Finding> {
         .collect()
 }
 
-/// The lower median, or `None` if there is no finite one.
-fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get(values.len().checked_sub(1)? / 2).copied().filter(|value| value.is_finite())
-}
-
 impl Verdict {
-    /// Judges pairs. `angles` lists the positions of period 2π, counted from 0.
-    pub fn of<T: Real, const N: usize, const K: usize>(data: &Pairs<T, N, K>, angles: &[usize]) -> Self {
-        examine(Shape { pairs: data.len(), planes: N, parameters: K, angles }, &|i, row| {
-            let numbers = data.inputs()[i].iter().chain(data.targets()[i].iter()).chain(data.parameters()[i]);
+    /// Judges pairs or trajectories. `angles` lists the positions of period 2π, counted from 0.
+    pub fn of<T: Real, const N: usize, const K: usize>(data: &impl Data<T, N, K>, angles: &[usize]) -> Self {
+        Self::without(data.dataset(), angles, &[])
+    }
+
+    /// The same without some pairs, which are in rising order.
+    pub(crate) fn without<T: Real>(data: &Dataset<T>, angles: &[usize], left_out: &[usize]) -> Self {
+        // The number of pairs that are kept before each one that is not.
+        let before = Vec::from_iter(left_out.iter().enumerate().map(|(k, pair)| pair - k));
+        let pair = |i: usize| i + before.partition_point(|&kept| kept <= i);
+        let (pairs, planes, parameters) =
+            (data.len() - left_out.len(), data.planes(), data.parameter_count());
+        let verdict = examine(Shape { pairs, planes, parameters, angles }, &|i, row| {
+            let i = pair(i);
+            let numbers = data.input(i).iter().chain(data.target(i)).chain(data.parameters(i));
             row.iter_mut().zip(numbers).for_each(|(slot, x)| *slot = x.to_f64());
-        })
+        });
+        Self { stray: verdict.stray.map(pair), ..verdict }
     }
 
     /// Whether the data are known to fill all 2N dimensions. If not, a map that fits them perfectly may
@@ -259,8 +267,7 @@ impl fmt::Display for Verdict {
         if let Some(pair) = self.stray {
             write!(
                 f,
-                "\nPair {pair}, counted from 0, has a value far outside the others. It can dominate a fit: \
-                 if it is a misreading, remove it."
+                "\nPair {pair}, counted from 0, has a value far outside the others, and was not examined."
             )?;
         }
         match (self.one_orbit, thin) {

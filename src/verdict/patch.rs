@@ -2,10 +2,10 @@
 
 use faer::{ColRef, Mat};
 
-use super::algebra::{Cholesky, Matrix, eigen, gram, product};
-use super::median;
 use super::polynomial::{Polynomials, highest_degree, terms};
-use super::sample::{Sample, centre_and_spread, golden_fraction};
+use super::sample::{Sample, summary};
+use crate::numerics::linear::{Cholesky, Matrix, eigen, gram, product};
+use crate::numerics::statistics::{golden_fraction, median};
 
 /// Jacobians measured in each patch.
 pub(super) const PROBES: usize = 12;
@@ -57,7 +57,7 @@ pub(super) struct Patch {
 /// A patch counts only if it fills the same `dimension` as the whole.
 pub(super) fn finer_scales(sample: &Sample, dimension: usize) -> impl Iterator<Item = Vec<Probe>> {
     let all: Vec<_> = (0..sample.rows.len()).collect();
-    let spread = |column: usize| (column, centre_and_spread(&sample.column(&all, column)).1);
+    let spread = |column: usize| (column, summary(&sample.column(&all, column)).spread);
     let spreads: Vec<_> = sample.arguments().map(spread).filter(|&(_, spread)| spread > 0.0).collect();
     let variables = spreads.len();
     let around = move |patch: usize, size: usize| {
@@ -81,7 +81,8 @@ pub(super) fn finer_scales(sample: &Sample, dimension: usize) -> impl Iterator<I
 /// Columns with mean 0 and spread 1, or all 0 where constant, and their former spreads.
 fn standardise(sample: &Sample, rows: &[usize], columns: impl Iterator<Item = usize>) -> (Matrix, Vec<f64>) {
     let columns: Vec<_> = columns.map(|column| sample.column(rows, column)).collect();
-    let (centres, spreads): (Vec<_>, Vec<_>) = columns.iter().map(|column| centre_and_spread(column)).unzip();
+    let (centres, spreads): (Vec<_>, Vec<_>) =
+        columns.iter().map(|column| summary(column)).map(|found| (found.mean, found.spread)).unzip();
     let entry =
         |i: usize, j: usize| if spreads[j] > 0.0 { (columns[j][i] - centres[j]) / spreads[j] } else { 0.0 };
     (Mat::from_fn(rows.len(), columns.len(), entry), spreads)
@@ -204,8 +205,8 @@ impl Model {
         let collapse = volume.map_or(f64::INFINITY, |(growth, _)| {
             (-4.0 * (growth + units.unwrap_or(0.0)) / filled as f64).exp()
         });
-        let doubt = collapse.clamp(1.0, 1e12) * if filled == size { 1.0 } else { OFF_SURFACE };
-        let errors = Mat::from_fn(size, filled, |i, a| doubt * errors[(i, a)]);
+        let inflation = collapse.clamp(1.0, 1e12) * if filled == size { 1.0 } else { OFF_SURFACE };
+        let errors = Mat::from_fn(size, filled, |i, a| inflation * errors[(i, a)]);
         let scaled = |m: &Matrix, spreads: &[f64]| Mat::from_fn(size, filled, |i, a| m[(i, a)] * spreads[i]);
         let moved = Mat::from_fn(size, filled, |i, a| {
             let (from, to) = (self.input_spreads[i], self.target_spreads[i]);
@@ -214,7 +215,7 @@ impl Model {
         Probe {
             uncertainty: errors.norm_l2() / directions.norm_l2(),
             activity: (moved.norm_l2() / directions.norm_l2()).clamp(1e-3, 1.0),
-            volume: volume.zip(units).map(|((growth, error), units)| (growth + units, doubt * error)),
+            volume: volume.zip(units).map(|((growth, error), units)| (growth + units, inflation * error)),
             directions: scaled(directions, &self.input_spreads),
             images: scaled(&images, &self.target_spreads),
             errors: scaled(&errors, &self.target_spreads),

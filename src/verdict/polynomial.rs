@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use super::algebra::{Cholesky, Matrix, gram, product};
+use crate::numerics::linear::{Cholesky, Matrix, gram, product};
 
 const MAX_DEGREE: usize = 10;
 /// Enough for degree 6 at N = 2, degree 4 at N = 3 and degree 2 at N = 10.

@@ -1,15 +1,14 @@
 //! A bounded sample of the pairs, with their angles.
 
 use std::collections::HashSet;
-use std::f64::consts::TAU;
 
 use super::Shape;
+use crate::numerics::circle;
+use crate::numerics::statistics::{Summary, evenly, fence};
 
 const MAX_ROWS: usize = 4096;
-/// A value is stray if it lies this many times the range of the bulk outside that range.
+/// A value is stray if it is this many times as far from the median as the bulk of its column reaches.
 const FENCE: f64 = 20.0;
-/// The bulk lacks one in this many values at either end.
-const TAIL: usize = 50;
 
 type Read<'a> = &'a dyn Fn(usize, &mut [f64]);
 
@@ -54,26 +53,20 @@ impl<'a> Sample<'a> {
             stray: None,
             angles: shape.angles,
         };
-        sample.drop_strays(starts);
+        sample.drop_far_values(starts);
         sample
     }
 
     /// One value such as −999 for "missing" would set its column's spread, and make the rest look thin.
-    fn drop_strays(&mut self, starts: Vec<usize>) {
+    fn drop_far_values(&mut self, starts: Vec<usize>) {
         if self.rows.len() < super::MIN_ROWS {
             return;
         }
         let size = 2 * self.planes;
-        let fence = |column: usize| {
-            let mut values: Vec<_> = self.rows.iter().map(|row| row[column]).collect();
-            let tail = values.len().div_ceil(TAIL);
-            let low = *values.select_nth_unstable_by(tail, f64::total_cmp).1;
-            let high = *values.select_nth_unstable_by(tail, |a, b| b.total_cmp(a)).1;
-            let margin = FENCE * (high - low);
-            (margin > 0.0).then_some((column, low - margin..=high + margin))
-        };
+        let fence =
+            |column: usize| (column, fence(&Vec::from_iter(self.rows.iter().map(|row| row[column])), FENCE));
         let fences: Vec<_> =
-            (0..2 * size).filter(|column| !self.is_angle(column % size)).filter_map(fence).collect();
+            (0..2 * size).filter(|column| !self.is_angle(column % size)).map(fence).collect();
         let is_inside = |row: &Vec<f64>| fences.iter().all(|(column, range)| range.contains(&row[*column]));
         self.stray = self.rows.iter().position(|row| !is_inside(row)).map(|i| starts[i]);
         self.rows.retain(is_inside);
@@ -86,7 +79,7 @@ impl<'a> Sample<'a> {
 
     /// a − b in a column of the arguments, the short way round for an angle.
     pub(super) fn difference(&self, column: usize, a: f64, b: f64) -> f64 {
-        if self.is_angle(column) { a - b - TAU * ((a - b) / TAU).round() } else { a - b }
+        if self.is_angle(column) { circle::shortest(a - b) } else { a - b }
     }
 
     fn is_angle(&self, column: usize) -> bool {
@@ -97,16 +90,12 @@ impl<'a> Sample<'a> {
     /// follows it by a step that is unwrapped likewise.
     pub(super) fn column(&self, chosen: &[usize], column: usize) -> Vec<f64> {
         let values = chosen.iter().map(|&i| self.rows[i][column]);
-        let unwrap = |angle: usize, values: Vec<f64>| {
-            let (sin, cos) = values.iter().fold((0.0, 0.0), |(sin, cos), x| (sin + x.sin(), cos + x.cos()));
-            let centre = f64::atan2(sin, cos);
-            values.iter().map(|&x| centre + self.difference(angle, x, centre)).collect::<Vec<_>>()
-        };
         match column.checked_sub(2 * self.planes) {
-            None if self.is_angle(column) => unwrap(column, values.collect()),
+            None if self.is_angle(column) => circle::gathered(&Vec::from_iter(values)),
             Some(angle) if self.is_angle(angle) => {
-                let steps =
-                    unwrap(angle, values.zip(chosen).map(|(x, &i)| x - self.rows[i][angle]).collect());
+                let steps = circle::gathered(&Vec::from_iter(
+                    values.zip(chosen).map(|(x, &i)| x - self.rows[i][angle]),
+                ));
                 self.column(chosen, angle).iter().zip(steps).map(|(x, step)| x + step).collect()
             }
             _ => values.collect(),
@@ -119,7 +108,7 @@ impl<'a> Sample<'a> {
         let motion = |column: usize| {
             let (inputs, targets) = (self.column(&all, column), self.column(&all, 2 * self.planes + column));
             let steps: Vec<_> = inputs.iter().zip(targets).map(|(x, y)| y - x).collect();
-            centre_and_spread(&steps).1 / centre_and_spread(&inputs).1
+            summary(&steps).spread / summary(&inputs).spread
         };
         let fastest = (0..2 * self.planes).map(motion).fold(0.0, f64::max);
         ((1.0 / fastest) as usize).clamp(4, 64)
@@ -141,26 +130,7 @@ fn continues(row: &[f64], next: &[f64], size: usize) -> bool {
     row[size..2 * size] == next[..size]
 }
 
-/// Up to `most` rising indices below `count`: one from each stretch, at a place that does not beat with a
-/// grid or a period in the data.
-pub(crate) fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> {
-    let stretches = count.min(most);
-    (0..stretches).map(move |stretch| {
-        let [low, high] =
-            [stretch, stretch + 1].map(|k| (k as u128 * count as u128 / stretches as u128) as usize);
-        low + ((high - low) as f64 * golden_fraction(stretch)) as usize
-    })
-}
-
-/// Item `i` of a sequence that covers [0, 1) evenly and never repeats.
-pub(super) fn golden_fraction(i: usize) -> f64 {
-    (0.5 + i as f64 * std::f64::consts::GOLDEN_RATIO).fract()
-}
-
-/// The mean and the standard deviation, which is 0 for values that differ by rounding only.
-pub(crate) fn centre_and_spread(values: &[f64]) -> (f64, f64) {
-    let first = values.first().copied().unwrap_or(0.0);
-    let mean = first + values.iter().map(|x| x - first).sum::<f64>() / values.len() as f64;
-    let spread = (values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt();
-    (mean, if spread > 1e-14 * mean.abs() { spread } else { 0.0 })
+/// The spread is 0 for values that differ by rounding only.
+pub(super) fn summary(values: &[f64]) -> Summary {
+    Summary::of(values, 1e-14)
 }

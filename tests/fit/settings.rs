@@ -29,7 +29,7 @@ fn each_limit_stops_the_fit_and_is_named() {
     assert_eq!((report.stop, report.iterations, report.history.len()), (Stop::IterationLimit, 7, 8));
     let report = run(Fit::new().tolerance(1e-6));
     assert!(report.stop == Stop::Tolerance && (1e-9..1e-6).contains(&report.training_error), "{report}");
-    let report = run(Fit::new().time_limit(Duration::ZERO));
+    let report = Fit::new().time_limit(Duration::ZERO).run(&mut fitted(&data, 40), &data).unwrap();
     assert_eq!((report.stop, report.improved), (Stop::TimeLimit, false));
     let mut seen = Vec::new();
     let report = run(Fit::new().callback(|progress| {

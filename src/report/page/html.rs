@@ -2,11 +2,15 @@
 
 use html_escape::encode_text as text;
 
-use super::subject::Subject;
+use super::subject::{Set, Subject};
 use super::{residuals, structure};
+use crate::fit::{Grade, Report};
 use crate::layout::Role;
 use crate::report::figure::power_of_ten;
 use crate::verdict::{Conclusion, Verdict};
+
+/// The most pairs that are listed as set aside. The table of residuals marks them too.
+const LISTED: usize = 100;
 
 /// A figure under a heading.
 pub(super) struct Section {
@@ -28,9 +32,10 @@ pub(super) fn page(subject: &Subject, verdict: &Verdict, sections: &[Section]) -
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>{title}</title>\n<style>\n{style}</style>\n</head>\n<body>\n<h1>{title}</h1>\n\
-         {verdict}{headlines}{figures}{network}{data}<footer>Made by symplecto {version}.</footer>\n</body>\n</html>\n",
+         {grade}{verdict}{headlines}{figures}{network}{data}<footer>Made by symplecto {version}.</footer>\n</body>\n</html>\n",
         title = text(&subject.title),
         style = include_str!("style.css"),
+        grade = subject.fit.map_or(String::new(), grade),
         verdict = banner(verdict),
         headlines = headlines(subject),
         figures = sections.iter().map(figure).collect::<String>(),
@@ -43,7 +48,7 @@ pub(super) fn page(subject: &Subject, verdict: &Verdict, sections: &[Section]) -
 /// A line made for a terminal, with 1.2e-9 as 1.2 × 10⁻⁹ and without the marks around code.
 fn typeset(line: &str) -> String {
     let word = |word: &str| {
-        let bare = word.trim_end_matches(',');
+        let bare = word.trim_end_matches([',', '.']);
         let number = bare.split_once('e').filter(|(digits, _)| digits.parse::<f64>().is_ok());
         match number.and_then(|(digits, exponent)| Some((digits.replace('-', "−"), exponent.parse().ok()?)))
         {
@@ -65,6 +70,22 @@ fn each(tag: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     items.into_iter().map(|item| format!("<{tag}>{}</{tag}>\n", text(item.as_ref()))).collect()
 }
 
+fn grade(fit: &Report) -> String {
+    let class = match fit.grade {
+        Grade::Holds => "good",
+        Grade::HoldsInPart => "partial",
+        Grade::DoesNotHold => "bad",
+    };
+    let sentence = |(label, text): (&str, String)| {
+        typeset(&format!("{}{}: {text}.", label[..1].to_uppercase(), &label[1..]))
+    };
+    let details = each("p", fit.findings(LISTED).into_iter().map(sentence));
+    format!(
+        "<section class=\"verdict {class}\">\n<strong>The map {}</strong>\n{details}</section>\n",
+        fit.grade
+    )
+}
+
 fn banner(verdict: &Verdict) -> String {
     let (class, heading) = match verdict.conclusion {
         Conclusion::Consistent => ("good", "consistent with a symplectic map"),
@@ -79,7 +100,7 @@ fn banner(verdict: &Verdict) -> String {
 }
 
 fn headlines(subject: &Subject) -> String {
-    let measured = |(name, data)| (scientific(residuals::mean_square(subject, data)), format!("{name} mse"));
+    let measured = |set: Set| (scientific(residuals::mean_square(subject, set)), format!("{} mse", set.name));
     let mut tiles: Vec<_> = subject.sets().map(measured).collect();
     if let Some(error) = subject.fit.and_then(|fit| fit.validation_error) {
         tiles.insert(1, (scientific(error), "validation mse".into()));
@@ -90,17 +111,18 @@ fn headlines(subject: &Subject) -> String {
             "validation steps held".into(),
         ));
     }
-    tiles.push((subject.weights.to_string(), "weights".into()));
+    tiles.push((subject.weights.len().to_string(), "weights".into()));
     let tile = |(value, name): &(String, String)| format!("<div><b>{value}</b>{name}</div>\n");
     format!("<section class=\"tiles\">\n{}</section>\n", tiles.iter().map(tile).collect::<String>())
 }
 
 fn network(subject: &Subject) -> String {
-    let damped = subject.layout.tensors().any(|tensor| tensor.role == Role::Rate);
+    let layout = subject.model.layout();
+    let damped = layout.tensors().any(|tensor| tensor.role == Role::Rate);
     let found = structure::measure(subject, damped);
     let law = if damped { "JᵀΩJ − cΩ" } else { "JᵀΩJ − Ω" };
     let mut rows = vec![
-        ("Size".to_owned(), format!("N = {}, in {}", subject.planes(), subject.map.precision())),
+        ("Size".to_owned(), format!("N = {}, in {}", subject.planes(), subject.model.precision())),
         (format!("Symplecticity: largest {law}, relative to Ω"), scientific(found.form_error)),
         (
             "Inverse: largest f⁻¹(f(z)) − z, relative to the data's spread".into(),
@@ -119,14 +141,14 @@ fn network(subject: &Subject) -> String {
         format!("<tr><th>{}</th><td>{}</td></tr>\n", text(name), text(value))
     };
     let fill = |formula: String, value: &f64| formula.replacen("{}", &value.to_string(), 1);
-    let formula = each("pre", [subject.layout.constants.iter().fold(subject.layout.formula.into(), fill)]);
+    let formula = each("pre", [layout.constants.iter().fold(layout.formula.into(), fill)]);
     format!("<h2>Network</h2>\n{formula}<table>\n{}</table>\n", rows.iter().map(row).collect::<String>())
 }
 
 fn data(subject: &Subject) -> String {
     let mut notes = subject.notes.clone();
-    for (name, data) in subject.sets() {
-        let (count, rows) = (data.count(), residuals::rows(subject, data));
+    for Set { name, data, .. } in subject.sets() {
+        let (count, rows) = (data.len(), residuals::rows(subject, data));
         let mut note = format!("There are {count} {name} pairs.");
         if count > residuals::COMPLETE {
             note +=

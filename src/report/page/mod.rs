@@ -2,25 +2,30 @@
 
 mod html;
 mod pictures;
+mod region;
 mod residuals;
 mod rollout;
 mod structure;
 mod subject;
 
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use html::Section;
-use subject::{Invariant, Learned, Subject};
+use subject::{Invariant, Subject};
 
 use super::files::{self, Contents, Existing, WriteError};
+use crate::data::Data;
 use crate::fit::Report;
+use crate::model::AsModel;
 use crate::verdict::Verdict;
-use crate::{Holder, Network, Pairs, Real, State};
+use crate::{Real, State};
 
 /// Every file that [`Rendered::write`] may make. A figure with nothing to show is left out.
-pub const FILES: [&str; 7] = [
+pub const FILES: [&str; 8] = [
     "report.html",
     "residuals.csv",
+    "region.svg",
     "loss.svg",
     "portraits.svg",
     "rollouts.svg",
@@ -44,24 +49,16 @@ pub const FILES: [&str; 7] = [
 /// ```
 #[must_use]
 pub struct Page<'a, T, const N: usize, const K: usize = 0> {
-    data: &'a Pairs<T, N, K>,
     subject: Subject<'a>,
+    precision: PhantomData<T>,
 }
 
 impl<'a, T: Real, const N: usize, const K: usize> Page<'a, T, N, K> {
     /// A page on a network, which may be boxed, and the data that trained it.
     ///
-    /// Give trajectories as their `pairs()`. Pairs that follow on from each other are joined again.
-    pub fn new<H, const BOXED: bool>(net: &'a H, data: &'a Pairs<T, N, K>) -> Self
-    where
-        H: Holder<T, N, K, BOXED, Network: 'a>,
-    {
-        let weights = net.network().params();
-        let map = Box::new(Learned::<_, T, N, K>::new(net.network()));
-        Self {
-            data,
-            subject: Subject::new(map, H::Network::LAYOUT, &|i| weights[i].to_f64(), weights.len(), data),
-        }
+    /// Pairs that follow on from each other count as a trajectory.
+    pub fn new<Kind>(net: &'a impl AsModel<T, N, K, Kind>, data: &'a impl Data<T, N, K>) -> Self {
+        Self { subject: Subject::new(net.model(), data.dataset().to_f64()), precision: PhantomData }
     }
 
     /// Sets the heading. Without one, the page takes the name of the data's file.
@@ -82,7 +79,7 @@ impl<'a, T: Real, const N: usize, const K: usize> Page<'a, T, N, K> {
         self
     }
 
-    /// Shows the course of a fit, its verdict, and its constants' standard errors.
+    /// Shows a fit's grade and region, its course, its verdict, and its constants' standard errors.
     pub fn fit(mut self, report: &'a Report) -> Self {
         self.subject.fit = Some(report);
         self
@@ -95,14 +92,14 @@ impl<'a, T: Real, const N: usize, const K: usize> Page<'a, T, N, K> {
     }
 
     /// Adds data that the network never saw. The pictures prefer it.
-    pub fn test(mut self, data: &'a Pairs<T, N, K>) -> Self {
-        self.subject.test = Some(data);
+    pub fn test(mut self, data: &'a impl Data<T, N, K>) -> Self {
+        self.subject.test = Some(data.dataset().to_f64());
         self
     }
 
     /// Shows the drift of a quantity that the true map keeps, along the learned map's orbits.
     pub fn invariant(mut self, name: impl Into<String>, value: impl Fn(State<T, N>) -> T + 'a) -> Self {
-        let value = Box::new(move |z: &[f64]| value(subject::state(z)).to_f64());
+        let value = Box::new(move |z: &[f64]| value(State::from_fn(|i| T::of(z[i]))).to_f64());
         self.subject.invariants.push(Invariant { name: name.into(), value });
         self
     }
@@ -115,9 +112,7 @@ impl<'a, T: Real, const N: usize, const K: usize> Page<'a, T, N, K> {
 
     /// Measures the map and draws the figures, in a time and size that are bounded for any amount of data.
     pub fn render(self) -> Rendered<'a> {
-        let verdict = self.subject.fit.and_then(|fit| fit.verdict.clone());
-        let verdict = verdict.unwrap_or_else(|| Verdict::of(self.data, &self.subject.angles));
-        Rendered::new(self.subject, &verdict)
+        Rendered::new(self.subject)
     }
 }
 
@@ -130,7 +125,9 @@ pub struct Rendered<'a> {
 }
 
 impl<'a> Rendered<'a> {
-    fn new(subject: Subject<'a>, verdict: &Verdict) -> Self {
+    fn new(subject: Subject<'a>) -> Self {
+        let verdict = subject.fit.and_then(|fit| fit.verdict.clone());
+        let verdict = &verdict.unwrap_or_else(|| Verdict::of(&*subject.training, &subject.angles));
         let sections = pictures::sections(&subject);
         Self { html: html::page(&subject, verdict, &sections), subject, sections }
     }

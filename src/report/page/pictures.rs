@@ -4,30 +4,30 @@ use super::FILES;
 use super::html::Section;
 use super::rollout::{self, Rollout};
 use super::subject::{Pair, Subject};
-use crate::fit::Progress;
+use crate::fit::{HOLDS, Progress};
+use crate::numerics::statistics::{evenly, quantile};
 use crate::report::{Colour, Figure, Plot, Series};
-use crate::verdict::evenly;
 
 /// Planes beyond these are not drawn.
-const PLANES: usize = 3;
+pub(super) const PLANES: usize = 3;
 /// The dots of one figure, which bound its size.
-const DOTS: usize = 4500;
+pub(super) const DOTS: usize = 4500;
 /// The vertices of one plot's lines.
 const VERTICES: usize = 3000;
-/// A rollout holds while its error is below this fraction of the data's spread.
-const HOLDS: f64 = 0.05;
 
 type Point = (f64, f64);
 
 pub(super) fn sections(subject: &Subject) -> Vec<Section> {
-    let sets: Vec<_> = subject.sets().map(|(name, data)| (name, rollout::along(subject, data))).collect();
+    let sets: Vec<_> = subject.sets().map(|set| (set.name, rollout::along(subject, set))).collect();
     let sets: Vec<_> = sets.into_iter().filter(|(_, rollouts)| !rollouts.is_empty()).collect();
-    let (name, data) = subject.sets().last().expect("there is training data");
+    let data = subject.sets().last().expect("there is training data");
+    let name = data.name;
     let pairs = data.sample(DOTS / subject.planes().min(PLANES));
     let free = if sets.is_empty() { rollout::free(subject, data) } else { Vec::new() };
     let shown = sets.last().map_or((name, &free[..]), |(name, rollouts)| (*name, &rollouts[..]));
     let [_, _, files @ ..] = FILES;
     let parts = [
+        ("Where the map holds", super::region::picture(subject)),
         ("Loss", loss(subject)),
         ("Phase portraits", Some(portraits(subject, shown, &pairs))),
         ("Rollouts", Some(rollouts(subject, &sets))),
@@ -46,7 +46,7 @@ pub(super) fn sections(subject: &Subject) -> Vec<Section> {
 }
 
 /// A figure, if there is anything to draw, and its caption.
-type Part = (Option<Figure>, String);
+pub(super) type Part = (Option<Figure>, String);
 
 fn loss(subject: &Subject) -> Option<Part> {
     let plot = |title: &str| Plot::new(title).y("mean squared error of one step").log_y();
@@ -78,12 +78,12 @@ fn loss(subject: &Subject) -> Option<Part> {
 }
 
 /// Axes for one plane.
-fn plane_plot(subject: &Subject, plane: usize, title: &str) -> Plot {
+pub(super) fn plane_plot(subject: &Subject, plane: usize, title: &str) -> Plot {
     Plot::new(title).x(&subject.names[plane]).y(&subject.names[subject.planes() + plane])
 }
 
 /// The range of some values, with a margin.
-fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
+pub(super) fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
     let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
     (low - 0.08 * (high - low), high + 0.08 * (high - low))
 }
@@ -127,8 +127,9 @@ fn portraits(subject: &Subject, (set, rollouts): (&str, &[Rollout]), pairs: &[Pa
             plot.with(series.colour(Colour::nth(index)))
         })
     };
-    let images = |pair: &Pair| [pair.target.clone(), subject.map.forward(&pair.input, &pair.parameters)];
-    let few = evenly(pairs.len(), DOTS / 3 / planes).map(|i| images(&pairs[i]).map(|z| subject.wrapped(z)));
+    let images = subject.images(pairs);
+    let both = |i: usize| [&pairs[i].target, &images[i]].map(|z| subject.wrapped(z.clone()));
+    let few = evenly(pairs.len(), DOTS / 3 / planes).map(both);
     let few: Vec<_> = few.collect();
     let covered: Vec<_> = match has_truth {
         true => orbits.iter().flat_map(|orbit| orbit.truth.iter().take(length + 1).cloned()).collect(),
@@ -169,7 +170,7 @@ fn portraits(subject: &Subject, (set, rollouts): (&str, &[Rollout]), pairs: &[Pa
 
 /// The horizontal axis of a time series: its label, and the length of a step on it.
 fn clock(subject: &Subject) -> (&'static str, f64) {
-    subject.training.account().time_step().map_or(("steps", 1.0), |step| ("time from the start", step))
+    subject.training.origin().time_step().map_or(("steps", 1.0), |step| ("time from the start", step))
 }
 
 fn rollouts(subject: &Subject, sets: &[(&str, Vec<Rollout>)]) -> Part {
@@ -229,11 +230,7 @@ fn rollouts(subject: &Subject, sets: &[(&str, Vec<Rollout>)]) -> Part {
 
 /// The median at each step that at least half of the rollouts reach. One that has ended keeps its last error.
 fn median_curve(errors: &[Vec<f64>]) -> Vec<f64> {
-    let at = |step: usize| {
-        let mut values: Vec<_> = errors.iter().map(|errors| errors[step.min(errors.len() - 1)]).collect();
-        values.sort_by(f64::total_cmp);
-        values[values.len() / 2]
-    };
+    let at = |step: usize| quantile(errors.iter().map(|errors| errors[step.min(errors.len() - 1)]), 0.5);
     let reached =
         |step: &usize| 2 * errors.iter().filter(|errors| errors.len() > *step).count() >= errors.len();
     (0..).take_while(reached).map(at).collect()
@@ -241,9 +238,8 @@ fn median_curve(errors: &[Vec<f64>]) -> Vec<f64> {
 
 fn errors(subject: &Subject, set: &str, pairs: &[Pair]) -> Part {
     let n = subject.planes();
-    let measure =
-        |pair: &Pair| (subject.wrapped(pair.input.clone()), subject.relative(&subject.residual(pair)));
-    let measured: Vec<_> = pairs.iter().map(measure).collect();
+    let measure = |(pair, r): (&Pair, Vec<f64>)| (subject.wrapped(pair.input.clone()), subject.relative(&r));
+    let measured: Vec<_> = pairs.iter().zip(subject.residuals(pairs)).map(measure).collect();
     let map = |plane: usize| {
         let dots = Series::shaded(measured.iter().map(|(z, error)| (z[plane], z[n + plane], *error)));
         plane_plot(subject, plane, "Error of one step").with(dots.label("error / spread of the data"))

@@ -1,7 +1,8 @@
 //! Orbits of the learned map, beside the data's where there are any.
 
-use super::subject::{Data, Subject};
-use crate::verdict::evenly;
+use super::subject::{Set, Subject};
+use crate::model::BatchMap;
+use crate::numerics::statistics::evenly;
 
 const MAX_STEPS: usize = 10_000;
 /// The number of starts.
@@ -31,12 +32,18 @@ impl Rollout {
     }
 }
 
+fn image(subject: &Subject, map: &dyn BatchMap, z: &[f64], parameters: &[f64]) -> Vec<f64> {
+    let mut image = z.to_vec();
+    map.apply(&mut image, parameters);
+    subject.wrapped(image)
+}
+
 /// Rollouts along trajectories spread over the data, the longest first. Empty if the data have none.
-pub(super) fn along(subject: &Subject, data: &dyn Data) -> Vec<Rollout> {
+pub(super) fn along(subject: &Subject, data: Set) -> Vec<Rollout> {
     let beginning = |i: usize| i - (0..i).rev().take(MAX_STEPS).take_while(|&i| data.goes_on(i)).count();
     let length = |start: usize| 1 + (start..start + MAX_STEPS - 1).take_while(|&i| data.goes_on(i)).count();
     let mut starts: Vec<_> =
-        evenly(data.count(), STARTS).map(beginning).filter(|&i| data.goes_on(i)).collect();
+        evenly(data.data.len(), STARTS).map(beginning).filter(|&i| data.goes_on(i)).collect();
     starts.dedup();
     starts.sort_by_key(|&start| std::cmp::Reverse(length(start)));
 
@@ -46,13 +53,12 @@ pub(super) fn along(subject: &Subject, data: &dyn Data) -> Vec<Rollout> {
     let mut repeats: Vec<_> = starts.iter().flat_map(later).filter(|i| !starts.contains(i)).collect();
     repeats.dedup();
 
+    let map = subject.map();
     let follow = |start: usize, repeats: bool| {
         let first = subject.wrapped(data.pair(start).input);
         let mut rollout = Rollout { truth: vec![first.clone()], learned: vec![first], repeats };
         for (step, pair) in (start..start + length(start)).map(|i| data.pair(i)).enumerate() {
-            rollout
-                .learned
-                .push(subject.wrapped(subject.map.forward(&rollout.learned[step], &pair.parameters)));
+            rollout.learned.push(image(subject, &*map, &rollout.learned[step], &pair.parameters));
             rollout.truth.push(subject.wrapped(pair.target));
         }
         rollout
@@ -61,9 +67,10 @@ pub(super) fn along(subject: &Subject, data: &dyn Data) -> Vec<Rollout> {
 }
 
 /// Orbits of the learned map alone, from inputs spread over the data.
-pub(super) fn free(subject: &Subject, data: &dyn Data) -> Vec<Rollout> {
+pub(super) fn free(subject: &Subject, data: Set) -> Vec<Rollout> {
+    let map = subject.map();
     let orbits = data.sample(STARTS).into_iter().map(|pair| {
-        let next = |z: &Vec<f64>| Some(subject.wrapped(subject.map.forward(z, &pair.parameters)));
+        let next = |z: &Vec<f64>| Some(image(subject, &*map, z, &pair.parameters));
         let orbit = std::iter::successors(Some(subject.wrapped(pair.input.clone())), next);
         Rollout { truth: Vec::new(), learned: orbit.take(FREE_STEPS + 1).collect(), repeats: false }
     });

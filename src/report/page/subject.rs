@@ -1,63 +1,17 @@
-//! The network and its data as rows of f64, so that the rest of the page is compiled only once.
+//! The network and its data, as the page reads them.
 
-use std::f64::consts::TAU;
-use std::marker::PhantomData;
+use std::borrow::Cow;
+use std::f64::consts::PI;
 
-use crate::data::Origin;
+use crate::Dataset;
 use crate::fit::{Constant, Report};
-use crate::layout::{Layout, Role};
-use crate::verdict::{centre_and_spread, evenly};
-use crate::{Network, Pairs, Real, State, SymplecticMap};
+use crate::layout::Role;
+use crate::model::{BatchMap, Model};
+use crate::numerics::circle;
+use crate::numerics::statistics::{Summary, evenly};
 
 /// The pairs that fix the data's ranges and spreads.
 const SURVEYED: usize = 20_000;
-
-pub(super) fn state<T: Real, const N: usize>(z: &[f64]) -> State<T, N> {
-    State::from_fn(|i| T::of(z[i]))
-}
-
-fn numbers<T: Real, const N: usize>(z: State<T, N>) -> Vec<f64> {
-    z.iter().map(T::to_f64).collect()
-}
-
-/// A family of maps.
-pub(super) trait Map {
-    fn forward(&self, z: &[f64], parameters: &[f64]) -> Vec<f64>;
-    fn inverse(&self, z: &[f64], parameters: &[f64]) -> Vec<f64>;
-    /// J v.
-    fn tangent(&self, z: &[f64], v: &[f64], parameters: &[f64]) -> Vec<f64>;
-    fn precision(&self) -> &'static str;
-}
-
-pub(super) struct Learned<'a, M, T, const N: usize, const K: usize>(&'a M, PhantomData<T>);
-
-impl<'a, M: Network<T, N, K>, T: Real, const N: usize, const K: usize> Learned<'a, M, T, N, K> {
-    pub(super) fn new(net: &'a M) -> Self {
-        Self(net, PhantomData)
-    }
-
-    fn at(&self, parameters: &[f64]) -> impl SymplecticMap<T, N> + use<'a, M, T, N, K> {
-        self.0.at(std::array::from_fn(|k| T::of(parameters[k])))
-    }
-}
-
-impl<M: Network<T, N, K>, T: Real, const N: usize, const K: usize> Map for Learned<'_, M, T, N, K> {
-    fn forward(&self, z: &[f64], parameters: &[f64]) -> Vec<f64> {
-        numbers(self.at(parameters).forward(state(z)))
-    }
-
-    fn inverse(&self, z: &[f64], parameters: &[f64]) -> Vec<f64> {
-        numbers(self.at(parameters).inverse(state(z)))
-    }
-
-    fn tangent(&self, z: &[f64], v: &[f64], parameters: &[f64]) -> Vec<f64> {
-        numbers(self.at(parameters).tangent(state(z), state(v)).1)
-    }
-
-    fn precision(&self) -> &'static str {
-        std::any::type_name::<T>()
-    }
-}
 
 pub(super) struct Pair {
     pub(super) input: Vec<f64>,
@@ -65,35 +19,43 @@ pub(super) struct Pair {
     pub(super) parameters: Vec<f64>,
 }
 
-pub(super) trait Data {
-    fn count(&self) -> usize;
-    fn pair(&self, i: usize) -> Pair;
-    /// Whether there is a pair after pair `i` that starts where it ends.
-    fn goes_on(&self, i: usize) -> bool;
-    fn account(&self) -> &Origin;
-
-    /// Up to `most` pairs, spread over the data.
-    fn sample(&self, most: usize) -> Vec<Pair> {
-        evenly(self.count(), most).map(|i| self.pair(i)).collect()
-    }
+/// The training or the test data.
+#[derive(Clone, Copy)]
+pub(super) struct Set<'a> {
+    pub(super) name: &'static str,
+    pub(super) data: &'a Dataset,
+    /// In rising order.
+    pub(super) set_aside: &'a [usize],
 }
 
-impl<T: Real, const N: usize, const K: usize> Data for Pairs<T, N, K> {
-    fn count(&self) -> usize {
-        self.len()
+impl Set<'_> {
+    pub(super) fn pair(&self, i: usize) -> Pair {
+        let data = self.data;
+        Pair {
+            input: data.input(i).to_vec(),
+            target: data.target(i).to_vec(),
+            parameters: data.parameters(i).to_vec(),
+        }
     }
 
-    fn pair(&self, i: usize) -> Pair {
-        let parameters = self.parameters()[i].map(T::to_f64).to_vec();
-        Pair { input: numbers(self.inputs()[i]), target: numbers(self.targets()[i]), parameters }
+    pub(super) fn is_kept(&self, i: usize) -> bool {
+        self.set_aside.binary_search(&i).is_err()
     }
 
-    fn goes_on(&self, i: usize) -> bool {
-        self.inputs().get(i + 1) == Some(&self.targets()[i])
+    /// Whether there is a pair after pair `i` that starts where it ends, and both are kept.
+    pub(super) fn goes_on(&self, i: usize) -> bool {
+        let data = self.data;
+        i + 1 < data.len() && data.input(i + 1) == data.target(i) && self.is_kept(i) && self.is_kept(i + 1)
     }
 
-    fn account(&self) -> &Origin {
-        self.origin()
+    /// Up to `most` of the pairs that are kept, spread over the data. There is at least one.
+    pub(super) fn kept(&self, most: usize) -> Vec<usize> {
+        let kept = Vec::from_iter(evenly(self.data.len(), most).filter(|&i| self.is_kept(i)));
+        if kept.is_empty() { vec![0] } else { kept }
+    }
+
+    pub(super) fn sample(&self, most: usize) -> Vec<Pair> {
+        self.kept(most).into_iter().map(|i| self.pair(i)).collect()
     }
 }
 
@@ -105,17 +67,14 @@ pub(super) struct Invariant<'a> {
 }
 
 pub(super) struct Subject<'a> {
-    pub(super) map: Box<dyn Map + 'a>,
-    pub(super) layout: Layout<'static>,
-    pub(super) weights: usize,
-    /// The values of formulas' constants and `Damp`'s rates, for want of a fit's own [`Constant`]s.
-    constants: Vec<String>,
+    pub(super) model: Box<dyn Model + 'a>,
+    pub(super) weights: Vec<f64>,
     pub(super) angles: Vec<usize>,
-    pub(super) training: &'a dyn Data,
-    pub(super) test: Option<&'a dyn Data>,
+    pub(super) training: Cow<'a, Dataset>,
+    pub(super) test: Option<Cow<'a, Dataset>>,
     /// Of each component in the training data: the mean, or for an angle the mean direction.
-    centres: Vec<f64>,
-    /// Of each component in the training data: the standard deviation, which is 0 for a constant.
+    pub(super) centres: Vec<f64>,
+    /// Of each component in the training data: the robust standard deviation, which is 0 for a constant.
     pub(super) spreads: Vec<f64>,
     pub(super) title: String,
     pub(super) names: Vec<String>,
@@ -127,40 +86,30 @@ pub(super) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn new(
-        map: Box<dyn Map + 'a>,
-        layout: Layout<'static>,
-        weight: &dyn Fn(usize) -> f64,
-        weights: usize,
-        training: &'a dyn Data,
-    ) -> Self {
-        let origin = training.account();
-        let size = training.pair(0).input.len();
-        let states: Vec<_> =
-            training.sample(SURVEYED).into_iter().flat_map(|p| [p.input, p.target]).collect();
-        let angles: Vec<_> = layout.angle_indices().collect();
+    pub(super) fn new(model: Box<dyn Model + 'a>, training: Cow<'a, Dataset>) -> Self {
+        let (origin, size) = (training.origin(), 2 * training.planes());
+        let angles: Vec<_> = model.layout().angle_indices().collect();
         let describe = |i: usize| {
-            let mut column: Vec<_> = states.iter().map(|z| z[i]).collect();
+            let pairs = evenly(training.len(), SURVEYED);
+            let mut column =
+                Vec::from_iter(pairs.flat_map(|pair| [training.input(pair)[i], training.target(pair)[i]]));
             if !angles.contains(&i) {
-                return centre_and_spread(&column);
+                let Summary { mean, spread } = Summary::robust(&column, 1e-14);
+                return (mean, spread);
             }
-            let sum = |f: fn(f64) -> f64| column.iter().map(|&x| f(x)).sum::<f64>();
             // A multiple of π that puts the cut where data are sparse, and keeps the data's own convention.
-            let direction = if sum(f64::cos) < -0.2 * column.len() as f64 { TAU / 2.0 } else { 0.0 };
-            column.iter_mut().for_each(|x| *x = direction + around(*x - direction));
-            (direction, centre_and_spread(&column).1)
+            let (direction, length) = circle::mean(&column);
+            let centre = if length * direction.cos() < -0.2 { PI } else { 0.0 };
+            column.iter_mut().for_each(|x| *x = centre + circle::shortest(*x - centre));
+            (centre, Summary::robust(&column, 1e-14).spread)
         };
         let (centres, spreads) = (0..size).map(describe).unzip();
         let plain_name = |i: usize| match (size, ["q", "p"][2 * i / size]) {
             (2, half) => half.to_owned(),
             (_, half) => format!("{half}{}", i % (size / 2) + 1),
         };
-        let named = layout.tensors().filter(|tensor| matches!(tensor.role, Role::Rate | Role::Constant(_)));
         let file = origin.source().and_then(|path| std::path::Path::new(path).file_name());
         Self {
-            constants: named
-                .map(|tensor| format!("{} = {:.6e}", tensor.name(), weight(tensor.offset)))
-                .collect(),
             title: file.map_or("A learned symplectic map".into(), |name| name.to_string_lossy().into_owned()),
             names: origin.names().map_or_else(|| (0..size).map(plain_name).collect(), <[_]>::to_vec),
             notes: origin.notes().to_vec(),
@@ -169,9 +118,8 @@ impl<'a> Subject<'a> {
             losses: &[],
             invariants: Vec::new(),
             all_residuals: false,
-            map,
-            layout,
-            weights,
+            weights: model.weights(),
+            model,
             angles,
             training,
             centres,
@@ -183,28 +131,57 @@ impl<'a> Subject<'a> {
         self.spreads.len() / 2
     }
 
-    /// The training data and any test data, with their names.
-    pub(super) fn sets(&self) -> impl Iterator<Item = (&'static str, &'a dyn Data)> + use<'a> {
-        [("training", self.training)].into_iter().chain(self.test.map(|test| ("test", test)))
+    /// The training data, and any test data.
+    pub(super) fn sets(&self) -> impl Iterator<Item = Set<'_>> {
+        let of_these = self.fit.filter(|fit| fit.pairs == self.training.len());
+        let set_aside = of_these.map_or(&[][..], |fit| &fit.set_aside);
+        let test = self.test.as_deref().map(|data| Set { name: "test", data, set_aside: &[] });
+        [Set { name: "training", data: &self.training, set_aside }].into_iter().chain(test)
     }
 
+    pub(super) fn training(&self) -> Set<'_> {
+        self.sets().next().expect("there is training data")
+    }
+
+    /// The constants of formulas and the rates of `Damp`.
     pub(super) fn constants(&self) -> Vec<String> {
-        self.fit.map_or_else(
-            || self.constants.clone(),
-            |fit| fit.constants.iter().map(Constant::to_string).collect(),
-        )
+        if let Some(fit) = self.fit {
+            return fit.constants.iter().map(Constant::to_string).collect();
+        }
+        let named = self
+            .model
+            .layout()
+            .tensors()
+            .filter(|tensor| matches!(tensor.role, Role::Rate | Role::Constant(_)));
+        named.map(|tensor| format!("{} = {:.6e}", tensor.name(), self.weights[tensor.offset])).collect()
+    }
+
+    pub(super) fn map(&self) -> Box<dyn BatchMap + '_> {
+        self.model.with_weights(&self.weights)
+    }
+
+    /// The learned images of these pairs' inputs.
+    pub(super) fn images(&self, pairs: &[Pair]) -> Vec<Vec<f64>> {
+        let mut states = Vec::from_iter(pairs.iter().flat_map(|pair| &pair.input).copied());
+        self.map()
+            .apply(&mut states, &Vec::from_iter(pairs.iter().flat_map(|pair| &pair.parameters).copied()));
+        states.chunks_exact(self.spreads.len()).map(<[_]>::to_vec).collect()
     }
 
     /// a − b, the short way round for an angle.
     pub(super) fn difference(&self, a: &[f64], b: &[f64]) -> Vec<f64> {
         let mut difference: Vec<_> = a.iter().zip(b).map(|(a, b)| a - b).collect();
-        self.angles.iter().for_each(|&i| difference[i] = around(difference[i]));
+        self.angles.iter().for_each(|&i| difference[i] = circle::shortest(difference[i]));
         difference
     }
 
-    /// The learned image minus the true one.
-    pub(super) fn residual(&self, pair: &Pair) -> Vec<f64> {
-        self.difference(&self.map.forward(&pair.input, &pair.parameters), &pair.target)
+    /// The learned images minus the true ones.
+    pub(super) fn residuals(&self, pairs: &[Pair]) -> Vec<Vec<f64>> {
+        self.images(pairs)
+            .iter()
+            .zip(pairs)
+            .map(|(image, pair)| self.difference(image, &pair.target))
+            .collect()
     }
 
     /// The root mean square of a deviation, with each component in units of the data's spread.
@@ -218,11 +195,7 @@ impl<'a> Subject<'a> {
 
     /// The state with each angle within π of the data's centre.
     pub(super) fn wrapped(&self, mut z: Vec<f64>) -> Vec<f64> {
-        self.angles.iter().for_each(|&i| z[i] = self.centres[i] + around(z[i] - self.centres[i]));
+        self.angles.iter().for_each(|&i| z[i] = self.centres[i] + circle::shortest(z[i] - self.centres[i]));
         z
     }
-}
-
-fn around(angle: f64) -> f64 {
-    angle - TAU * (angle / TAU).round()
 }

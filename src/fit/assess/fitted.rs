@@ -1,0 +1,61 @@
+//! A fitted map, with the samples and weights that it was trained on.
+
+use crate::fit::problem::{Batch, Measure, Scaled, Task, count};
+use crate::fit::scaling::Chart;
+use crate::fit::solve::{LeastSquares, Objective, Prior};
+use crate::fit::strategy::Candidate;
+use crate::numerics::linear::RowMajor;
+
+pub struct Fitted<'a> {
+    pub theta: Vec<f64>,
+    /// It passes through `theta`, at `x`.
+    pub chart: Chart,
+    pub x: Vec<f64>,
+    pub batch: &'a Batch,
+    pub measure: &'a Measure,
+    scales: &'a [f64],
+    weights: &'a [f64],
+}
+
+/// The plain least-squares problem that has the fit's gradient and curvature.
+pub struct Linearised {
+    /// The factor √(ω ρ′) on each sample, which the other two include.
+    pub factors: Vec<f64>,
+    pub residuals: Vec<f64>,
+    pub jacobian: RowMajor,
+}
+
+impl<'a> Fitted<'a> {
+    /// `theta` are the candidate's best weights, as the network stores them.
+    pub fn new(candidate: &'a Candidate<'_>, theta: Vec<f64>) -> Self {
+        let (mut chart, data) = (candidate.chart.clone(), &candidate.curriculum);
+        let x = chart.pass_through(&theta);
+        Self {
+            theta,
+            chart,
+            x,
+            batch: &data.batch,
+            measure: &data.measure,
+            scales: &data.scales,
+            weights: &data.weights,
+        }
+    }
+
+    /// The number of the batch's spans that are pairs. They come first.
+    pub fn pairs(&self) -> usize {
+        self.batch.spans.iter().take_while(|span| span.len() == 1).count()
+    }
+
+    /// Linearises the batch's first `spans`.
+    pub fn linearise(&self, task: &Task<'_>, spans: usize) -> Linearised {
+        let batch = &Batch::new(self.batch.spans[..spans].to_vec());
+        let problem = &Scaled { problem: task.problem, chart: &self.chart, batch, scales: self.scales };
+        let (weights, prior) =
+            (&self.weights[..count(&batch.spans)], &Prior { alpha: 0.0, centre: Vec::new() });
+        let objective = Objective { problem, weights, loss: self.measure.loss, prior, curvature_samples: 0 };
+        let (residuals, mut jacobian) = (problem.residuals(&self.x), RowMajor::default());
+        let factors: Vec<f64> = objective.robust_weights(&residuals).into_iter().map(f64::sqrt).collect();
+        problem.jacobian(&self.x, &factors, &mut jacobian);
+        Linearised { residuals: objective.scaled(&residuals, &factors), factors, jacobian }
+    }
+}

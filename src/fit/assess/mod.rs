@@ -1,0 +1,145 @@
+//! How good a fitted map is: its errors on unseen data, the pairs that it does not believe, its grade and region,
+//! its rollouts and its constants.
+
+mod bad_values;
+mod diagnosis;
+mod evidence;
+mod fitted;
+mod grade;
+mod leave_out;
+mod noise;
+mod region;
+pub mod rollouts;
+pub mod uncertainty;
+
+use rayon::prelude::*;
+
+pub use diagnosis::Diagnosis;
+pub use fitted::Fitted;
+pub use grade::{Accuracy, Grade};
+pub use region::Region;
+
+use super::problem::{Task, WATCHED, singles};
+use crate::numerics::linear::add_scaled;
+use crate::numerics::statistics::quantile;
+use bad_values::Screen;
+use evidence::Evidence;
+
+/// A map overfits if unseen residuals are this many times those that trained. Its own error is then above the noise.
+const OPTIMISM: f64 = 2.0;
+/// Samples that one thread screens at a time.
+const CHUNK: usize = 4096;
+
+pub struct Assessment {
+    pub grade: Grade,
+    pub accuracy: Accuracy,
+    pub region: Region,
+    /// In rising order.
+    pub set_aside: Vec<usize>,
+    /// Mean squared errors of the samples that are not set aside.
+    pub training_error: f64,
+    pub validation_error: Option<f64>,
+    overfits: bool,
+    /// Whether neighbours' residuals are unrelated.
+    scattered: bool,
+}
+
+/// Whether the data are few enough to find, from the Jacobian, the residual that each sample would have unseen.
+/// The held-out samples can then train too.
+pub fn can_leave_out(task: &Task<'_>) -> bool {
+    task.cost.has_curvature && task.split.len() <= task.cost.room().min(10 * WATCHED)
+}
+
+/// `validated` are the weights from before any held-out sample trained.
+pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, validated: &[f64]) -> Assessment {
+    let (split, width) = (task.split, task.width());
+    let held = &split.validation[..split.validation.len().min(WATCHED)];
+    let samples = split.sample(if can_leave_out(task) { split.len() } else { WATCHED });
+    let residuals = task.residuals(&fitted.theta, &samples);
+    let typical = |residuals: &[f64]| quantile(fitted.measure.squares(residuals), 0.5).sqrt();
+    let held_residuals = task.residuals(validated, held);
+    let unseen =
+        can_leave_out(task).then(|| leave_out::residuals(task, fitted, &samples, &residuals)).flatten();
+    let unseen = unseen.unwrap_or_else(|| {
+        let trained =
+            split.training.len().min(samples.len() - samples.len() * split.validation.len() / split.len());
+        let (of_training, of_held) = residuals.split_at(trained * width);
+        let optimism = Some(typical(&held_residuals) / typical(of_training))
+            .filter(|ratio| (1.0..f64::MAX).contains(ratio))
+            .unwrap_or(1.0);
+        of_training.iter().map(|r| optimism * r).chain(of_held.iter().copied()).collect()
+    });
+    let evidence = Evidence::new(task, fitted.measure, &samples, &residuals, &unseen);
+    let counted = |residuals: &[f64]| {
+        let sizes =
+            fitted.measure.squares(residuals).zip(&evidence.samples).filter(|(_, sample)| sample.counted);
+        quantile(sizes.map(|(square, _)| square.sqrt()), 0.5)
+    };
+    let overfits = counted(&unseen) > OPTIMISM * counted(&residuals);
+    let noise = noise::deviations(&evidence);
+
+    let screen = Screen::new(task, fitted.measure, &evidence, noise.is_some());
+    let Survey { set_aside, sums, weight, bounds } = survey(task, fitted, &screen);
+    let is_kept = |sample: &usize| set_aside.binary_search(sample).is_err();
+    let mse = |samples: &[usize], residuals: &[f64]| {
+        task.mse(&task.errors(samples, residuals, samples.iter().map(is_kept)))
+    };
+    let training_error = task.mse(&Vec::from_iter(sums.iter().map(|sum| sum / weight)));
+    let of_held = Some(mse(held, &held_residuals)).filter(|_| held.iter().any(is_kept));
+    let of_unseen = mse(&samples, &unseen);
+    if super::knob("debug", 0.0) > 0.0 {
+        eprint!("[train {training_error:.1e} held {:.1e} loo {of_unseen:.1e}] ", of_held.unwrap_or(0.0));
+    }
+    let validation_error =
+        (!held.is_empty()).then(|| of_unseen.max(training_error).max(of_held.unwrap_or(0.0)));
+
+    let (grade, accuracy, part) =
+        grade::judge(task, &evidence, &is_kept, noise.as_deref().filter(|_| !overfits));
+    let covered = Vec::from_iter(split.sample(4 * WATCHED).into_iter().filter(is_kept));
+    let region = Region::new(task, &covered, bounds, part.as_deref());
+    let scattered = noise.is_some();
+    Assessment { grade, accuracy, region, set_aside, training_error, validation_error, overfits, scattered }
+}
+
+/// What one pass over all the data finds.
+struct Survey {
+    set_aside: Vec<usize>,
+    /// Of the other samples: each component's weighted sum of squares, the sum of the weights, and the bounds of
+    /// the inputs and then the parameters.
+    sums: Vec<f64>,
+    weight: f64,
+    bounds: Vec<(f64, f64)>,
+}
+
+fn survey(task: &Task<'_>, fitted: &Fitted<'_>, screen: &Screen<'_>) -> Survey {
+    let (data, width) = (task.data, task.width());
+    let empty = || {
+        let bounds = vec![(f64::MAX, f64::MIN); 2 * data.planes() + data.parameter_count()];
+        Survey { set_aside: Vec::new(), sums: vec![0.0; width], weight: 0.0, bounds }
+    };
+    let chunk = |first: usize| {
+        let samples =
+            Vec::from_iter((first..data.len().min(first + CHUNK)).filter(|&i| task.sample_weight(i) > 0.0));
+        let (mut found, mut residuals) = (empty(), vec![0.0; samples.len() * width]);
+        task.problem.residuals(&fitted.theta, &singles(&samples), &mut residuals);
+        for (&i, residuals) in samples.iter().zip(residuals.chunks_exact(width)) {
+            if screen.rejects(i, residuals) {
+                found.set_aside.push(i);
+                continue;
+            }
+            let weight = task.sample_weight(i);
+            found.weight += weight;
+            found.sums.iter_mut().zip(residuals).for_each(|(sum, r)| *sum += weight * r * r);
+            region::widen(&mut found.bounds, data.input(i).iter().chain(data.parameters(i)).map(|&x| (x, x)));
+        }
+        found
+    };
+    let chunks: Vec<Survey> = (0..data.len()).into_par_iter().step_by(CHUNK).map(chunk).collect();
+    chunks.into_iter().fold(empty(), |mut all, part| {
+        all.set_aside.extend(part.set_aside);
+        all.weight += part.weight;
+        add_scaled(&mut all.sums, 1.0, &part.sums);
+        region::widen(&mut all.bounds, part.bounds.into_iter());
+        all
+    })
+}

@@ -1,0 +1,104 @@
+//! The solver's coordinates x, in which every weight and the data are of size 1, and the map θ(x).
+
+/// Part of a bias that cancels an offset of the data: `factor` times one or two other weights.
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub bias: usize,
+    pub factor: f64,
+    pub weight: usize,
+    pub times: Option<usize>,
+}
+
+impl Term {
+    fn value(&self, theta: &[f64]) -> f64 {
+        self.factor * theta[self.weight] * self.times.map_or(1.0, |other| theta[other])
+    }
+}
+
+/// How a new start draws a coordinate.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Draw {
+    /// A normal variate of this standard deviation.
+    Normal(f64),
+    /// The same for the weights into a neuron, which some starts draw larger.
+    Neuron(f64),
+    /// A uniform variate within this distance of 0.
+    Uniform(f64),
+    /// Its origin: it is a named constant. Nothing pulls it towards its start.
+    Given,
+}
+
+/// One coordinate: θ[weight] = origin + scale × x + terms.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    pub weight: usize,
+    pub origin: f64,
+    pub scale: f64,
+    pub draw: Draw,
+}
+
+/// θ(x). A weight without an axis is its base value plus its terms.
+#[derive(Clone)]
+pub struct Chart {
+    pub base: Vec<f64>,
+    pub axes: Vec<Axis>,
+    /// Each term comes after those of the weights that it reads.
+    pub terms: Vec<Term>,
+}
+
+impl Chart {
+    pub fn len(&self) -> usize {
+        self.axes.len()
+    }
+
+    /// Whether it trains more than named constants.
+    pub fn learns(&self) -> bool {
+        self.axes.iter().any(|axis| axis.draw != Draw::Given)
+    }
+
+    pub fn theta(&self, x: &[f64]) -> Vec<f64> {
+        let mut theta = self.base.clone();
+        self.axes.iter().zip(x).for_each(|(axis, x)| theta[axis.weight] = axis.origin + axis.scale * x);
+        for term in &self.terms {
+            theta[term.bias] += term.value(&theta);
+        }
+        theta
+    }
+
+    /// Moves the base so that the chart passes through `theta`, and gives the coordinates there.
+    pub fn pass_through(&mut self, theta: &[f64]) -> Vec<f64> {
+        self.base = theta.to_vec();
+        self.terms.iter().for_each(|term| self.base[term.bias] -= term.value(theta));
+        self.axes.iter().map(|axis| (self.base[axis.weight] - axis.origin) / axis.scale).collect()
+    }
+
+    /// The derivative of θ(x) where it has the value `theta`.
+    pub fn tangent(&self, theta: &[f64]) -> Tangent<'_> {
+        let mut links = Vec::new();
+        for &Term { bias, factor, weight, times } in self.terms.iter().rev() {
+            links.push((weight, bias, factor * times.map_or(1.0, |other| theta[other])));
+            links.extend(times.map(|other| (other, bias, factor * theta[weight])));
+        }
+        links.retain(|&(.., slope)| slope != 0.0);
+        Tangent { axes: &self.axes, links }
+    }
+}
+
+/// ∂θ/∂x.
+pub struct Tangent<'a> {
+    axes: &'a [Axis],
+    /// (weight, bias, ∂bias/∂weight), in reverse order.
+    links: Vec<(usize, usize, f64)>,
+}
+
+impl Tangent<'_> {
+    /// Writes `factor` times the gradient in x, given the one in θ, which it uses as scratch.
+    pub fn pull(&self, by_theta: &mut [f64], factor: f64, by_x: &mut [f64]) {
+        for &(weight, bias, slope) in &self.links {
+            by_theta[weight] += slope * by_theta[bias];
+        }
+        for (out, axis) in by_x.iter_mut().zip(self.axes) {
+            *out = factor * axis.scale * by_theta[axis.weight];
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Coordinates in which the data's units and offsets do not matter.
+
+mod chart;
+mod features;
+mod frame;
+mod roles;
+
+pub use chart::{Axis, Chart, Draw};
+pub use frame::Frame;
+pub use roles::{chart, fields};

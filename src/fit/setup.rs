@@ -1,0 +1,125 @@
+//! Checks a fit's inputs, and measures its data.
+
+use std::time::Instant;
+
+use super::error::FitError;
+use super::problem::{Cost, Problem, Split, Task, WATCHED, singles};
+use super::scaling::{self, Chart, Frame};
+use super::settings::Settings;
+use crate::Dataset;
+use crate::model::{BlockUse, Model};
+use crate::numerics::neighbours::Embedding;
+use crate::numerics::statistics::{mean, quantile};
+
+pub struct Job<'a> {
+    pub model: &'a dyn Model,
+    pub problem: &'a dyn Problem,
+    pub data: &'a Dataset,
+    /// Whether the residuals are the user's own, and not errors of states.
+    pub own_residuals: bool,
+    pub began: Instant,
+}
+
+pub struct Setup {
+    /// For each weight, whether it is frozen.
+    pub frozen: Vec<bool>,
+    /// The coordinates of new starts, but for the named constants' scales.
+    pub chart: Chart,
+    /// With a mean of 1.
+    sample_weights: Option<Vec<f64>>,
+    component_weights: Option<Vec<f64>>,
+    split: Split,
+    frame: Frame,
+    embedding: Embedding,
+    cost: Cost,
+}
+
+impl Setup {
+    pub fn new(job: &Job<'_>, settings: &Settings, given: &[f64]) -> Result<Self, FitError> {
+        let (model, data, width) = (job.model, job.data, job.problem.width());
+        settings.check(data.len(), width)?;
+        let (layout, frozen) = (model.layout(), frozen(model, &settings.frozen, given.len())?);
+        let sample_weights = settings.sample_weights.as_deref().map(mean_one);
+        let split = Split::new(data, |i| sample_weights.as_ref().is_none_or(|weights| weights[i] > 0.0));
+        let (some, angles) = (split.sample(4 * WATCHED), Vec::from_iter(layout.angle_indices()));
+        let frame = Frame::new(data, &some, &angles, model.precision().epsilon());
+        if !frame.units.iter().all(|unit| (unit * unit).is_normal()) {
+            return Err(FitError::Invalid(
+                "the data's squares leave the range of f64; change their units".into(),
+            ));
+        }
+        let blocks = blocks(model, data, &some);
+        let chart = scaling::chart(&layout, &blocks, &frame, given, &frozen);
+        if chart.len() == 0 {
+            return Err(FitError::NothingToTrain);
+        }
+        let cost = Cost::new(&layout, &blocks, chart.len(), split.len(), width);
+        let component_weights =
+            settings.component_weights.clone().or(job.own_residuals.then(|| vec![1.0; width]));
+        let embedding = Embedding::new(data, &some, &angles);
+        Ok(Self { frozen, chart, sample_weights, component_weights, split, frame, embedding, cost })
+    }
+
+    pub fn task<'a>(&'a self, job: &Job<'a>, settings: &Settings, given: &[f64]) -> Task<'a> {
+        let (units, spreads) = if job.own_residuals {
+            let units = vec![residual_unit(job.problem, given, &self.split.sample(256)); self.cost.width];
+            (units.clone(), units)
+        } else {
+            (
+                self.frame.units.clone(),
+                self.frame.components.iter().map(|component| component.spread).collect(),
+            )
+        };
+        Task {
+            problem: job.problem,
+            data: job.data,
+            own_residuals: job.own_residuals,
+            embedding: &self.embedding,
+            split: &self.split,
+            trials: self.split.trials(),
+            cost: self.cost,
+            units,
+            spreads,
+            sample_weights: self.sample_weights.as_deref(),
+            component_weights: self.component_weights.as_deref(),
+            tolerance: settings.relative_tolerance.unwrap_or(1e-3),
+            rounding: 4.0 * job.model.precision().epsilon(),
+        }
+    }
+}
+
+fn frozen(model: &dyn Model, names: &[String], weights: usize) -> Result<Vec<bool>, FitError> {
+    let (layout, mut frozen) = (model.layout(), vec![false; weights]);
+    for name in names {
+        layout.freeze([name.as_str()], |weights| frozen[weights].fill(true)).map_err(|_| {
+            let mut known: Vec<_> =
+                layout.tensors().map(|tensor| format!("`{}`", tensor.field.name)).collect();
+            known.dedup();
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            FitError::UnknownName { name: name.clone(), known }
+        })?;
+    }
+    Ok(frozen)
+}
+
+/// The blocks, with the size of their factors on `some` samples.
+fn blocks(model: &dyn Model, data: &Dataset, some: &[usize]) -> Vec<BlockUse> {
+    let some = &some[..some.len().min(if data.parameter_count() == 0 { 1 } else { 32 })];
+    let at: Vec<_> = some.iter().map(|&sample| model.blocks(data.parameters(sample))).collect();
+    let size = |place: usize| quantile(at.iter().map(|blocks| blocks[place].factor.abs()), 0.6);
+    at[0].iter().enumerate().map(|(place, block)| BlockUse { factor: size(place), ..block.clone() }).collect()
+}
+
+/// A user's residuals come with no unit, so they take that of their values at the start.
+fn residual_unit(problem: &dyn Problem, given: &[f64], some: &[usize]) -> f64 {
+    let mut residuals = vec![0.0; some.len() * problem.width()];
+    problem.residuals(given, &singles(some), &mut residuals);
+    let squares = residuals.chunks_exact(problem.width()).map(|r| mean(r.iter().map(|r| r * r)));
+    Some(quantile(squares, 0.7).sqrt()).filter(|size| size.is_normal()).unwrap_or(1.0)
+}
+
+fn mean_one(weights: &[f64]) -> Vec<f64> {
+    let largest = weights.iter().copied().fold(0.0, f64::max);
+    let mean = mean(weights.iter().map(|weight| weight / largest));
+    weights.iter().map(|weight| weight / largest / mean).collect()
+}
