@@ -1,9 +1,9 @@
-# The three crates as a user gets them: packaged, and then from a git URL under another name.
+# The crates as a user gets them: packaged, and then from a git URL under another name.
 source "$(dirname "$0")/tools.sh"
 
-crates='symplecto symplecto-macros symplecto-runtime'
+crates='symplecto symplecto-macros symplecto-runtime symplecto-syntax'
 # The first consumer below builds these archives. Cargo's own check would too, but on a second run it takes
-# the inner two crates from its cache of the first.
+# the inner crates from its cache of the first.
 cargo package --locked --allow-dirty --no-verify $(printf -- '-p %s ' $crates)
 version=$(cargo pkgid | sed 's/.*[#@]//')
 for crate in $crates; do

@@ -16,6 +16,7 @@
 //! | To | See |
 //! |---|---|
 //! | write a network | [`symplectonet!`], [`Network`] |
+//! | make one at run time, or load any weight file | `DynNetwork`, `DynMap` |
 //! | iterate it, or compose it with steps of your own | [`SymplecticMap`], [`State`] |
 //! | train it | `Pairs`, `Trajectories`, `Dataset`, `Fit`, [`Adamax`] |
 //! | save it, or compile it into firmware | `WeightFile`, `include_net!` |
@@ -38,6 +39,8 @@ pub use {symplecto_macros::include_net as __include_net, symplecto_runtime::weig
 
 #[cfg(feature = "train")]
 pub mod data;
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
 #[cfg(feature = "fit")]
 pub mod fit;
 #[cfg(feature = "include")]
@@ -58,6 +61,8 @@ mod weights;
 
 #[cfg(feature = "train")]
 pub use data::{DataError, Dataset, Pairs, Trajectories};
+#[cfg(feature = "dynamic")]
+pub use dynamic::{DefinitionError, DynMap, DynNetwork};
 #[cfg(feature = "fit")]
 pub use fit::{Fit, FitError, FitExt};
 #[cfg(feature = "train")]
@@ -72,6 +77,8 @@ pub mod prelude {
     #[cfg(feature = "include")]
     pub use crate::include_net;
     pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap, symplectonet};
+    #[cfg(feature = "dynamic")]
+    pub use crate::{DynMap, DynNetwork};
     #[cfg(feature = "fit")]
     pub use crate::{Fit, FitExt};
     #[cfg(feature = "train")]

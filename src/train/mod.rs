@@ -12,3 +12,5 @@ pub use adamax::{History, Train};
 pub use holder::Holder;
 pub use loss::Loss;
 pub use parallel::ParAdvance;
+#[cfg(feature = "dynamic")]
+pub(crate) use parallel::share;

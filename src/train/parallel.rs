@@ -14,30 +14,37 @@ pub trait ParAdvance<T: Real, const N: usize>: SymplecticMap<T, N> + Sync {
     ///
     /// It times its first steps, and wakes the other cores only if enough work is left.
     fn par_advance(&self, states: &mut [State<T, N>], steps: usize) {
-        share(states, steps, &|states, steps| self.advance(states, steps));
+        share(states, 1, steps, &|states, steps| self.advance(states, steps));
     }
 }
 
 impl<T: Real, const N: usize, M: SymplecticMap<T, N> + Sync> ParAdvance<T, N> for M {}
 
-fn share<Z: Send>(states: &mut [Z], steps: usize, advance: &(dyn Fn(&mut [Z], usize) + Sync)) {
-    if states.len() <= GROUP || steps == 0 {
+/// Each state is `width` elements of `states`.
+pub fn share<Z: Send>(
+    states: &mut [Z],
+    width: usize,
+    steps: usize,
+    advance: &(dyn Fn(&mut [Z], usize) + Sync),
+) {
+    let group = GROUP * width;
+    if states.len() <= group || steps == 0 {
         return advance(states, steps);
     }
     // A user's map has no known cost, so the first step of the first group measures it.
     let start = std::time::Instant::now();
-    advance(&mut states[..GROUP], 1);
+    advance(&mut states[..group], 1);
     let per_group = start.elapsed().as_secs_f64() * steps as f64;
     let finish = |(first, states): (usize, &mut [Z])| {
-        let (begun, rest) = states.split_at_mut(if first == 0 { GROUP } else { 0 });
+        let (begun, rest) = states.split_at_mut(if first == 0 { group } else { 0 });
         if steps > 1 {
             advance(begun, steps - 1);
         }
         advance(rest, steps);
     };
-    if super::threads::pays(per_group * states.len() as f64 / GROUP as f64, WORTH_WAKING) {
+    if super::threads::pays(per_group * states.len() as f64 / group as f64, WORTH_WAKING) {
         let groups = (20e-6 / per_group).clamp(1.0, 1024.0) as usize;
-        states.par_chunks_mut(groups * GROUP).enumerate().for_each(finish);
+        states.par_chunks_mut(groups * group).enumerate().for_each(finish);
     } else {
         finish((0, states));
     }

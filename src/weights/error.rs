@@ -30,7 +30,7 @@ pub enum WeightsError {
     #[error("{} is cut off: it has {bytes} bytes, and needs at least {needed}; copy or save it again", path.display())]
     CutOff { path: PathBuf, bytes: u64, needed: u64 },
 
-    /// The file is more than 128 MiB larger than the network in `f64`.
+    /// The file is far larger than the network in `f64`.
     #[error("{} has more than {limit} bytes, far too many for a network of {weights} weights", path.display())]
     TooLarge { path: PathBuf, limit: u64, weights: usize },
 

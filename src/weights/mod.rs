@@ -1,20 +1,22 @@
 //! Weight files, in the safetensors format. `docs/format.md` describes them.
 
 mod error;
-mod read;
-mod write;
+pub(crate) mod read;
+pub(crate) mod write;
 
 use std::path::Path;
 
 pub use error::WeightsError;
+use serde_json::Value;
 #[doc(inline)]
 pub use symplecto_runtime::weights::Mismatch;
 
 use crate::{Network, Real};
 
-/// The one key of the metadata. With more, safetensors would order them at random, and equal networks would
-/// give different files.
+/// The metadata's key for the format's version, N and the formula.
 const KEY: &str = "symplecto";
+/// Its key for the record of a fit, in JSON.
+const RECORD_KEY: &str = "symplecto.record";
 
 /// Saving and loading, for every network.
 ///
@@ -34,7 +36,15 @@ pub trait WeightFile<T: Real, const N: usize, const K: usize>: Network<T, N, K> 
     /// # Errors
     /// If a weight is not finite, or the file cannot be written.
     fn save(&self, path: impl AsRef<Path>) -> Result<(), WeightsError> {
-        write::save(path.as_ref(), &Self::LAYOUT, N, self.params())
+        write::save(path.as_ref(), &Self::LAYOUT, N, self.params(), None)
+    }
+
+    /// As [`save`](Self::save), with a record of the fit in the metadata: how far the map can be trusted, and where.
+    ///
+    /// # Errors
+    /// Those of [`save`](Self::save).
+    fn save_with_record(&self, path: impl AsRef<Path>, record: &Value) -> Result<(), WeightsError> {
+        write::save(path.as_ref(), &Self::LAYOUT, N, self.params(), Some(record))
     }
 
     /// Reads a file of either precision. For a network too large for the stack, see
@@ -46,6 +56,16 @@ pub trait WeightFile<T: Real, const N: usize, const K: usize>: Network<T, N, K> 
         let mut net = Self::zeroed();
         net.load_from(path)?;
         Ok(net)
+    }
+
+    /// As [`load_boxed`](Self::load_boxed), with the file's record if it has one.
+    ///
+    /// # Errors
+    /// Those of [`load`](Self::load).
+    fn load_with_record(path: impl AsRef<Path>) -> Result<(Box<Self>, Option<Value>), WeightsError> {
+        let mut net = Self::boxed_zeroed();
+        let record = read::load(path.as_ref(), &Self::LAYOUT, N, net.params_mut())?;
+        Ok((net, record))
     }
 
     /// As [`load`](Self::load), but the weights never cross the stack.
@@ -63,7 +83,7 @@ pub trait WeightFile<T: Real, const N: usize, const K: usize>: Network<T, N, K> 
     /// # Errors
     /// Those of [`load`](Self::load). The network is then unchanged.
     fn load_from(&mut self, path: impl AsRef<Path>) -> Result<(), WeightsError> {
-        read::load(path.as_ref(), &Self::LAYOUT, N, self.params_mut())
+        read::load(path.as_ref(), &Self::LAYOUT, N, self.params_mut()).map(drop)
     }
 }
 

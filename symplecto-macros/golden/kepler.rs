@@ -46,19 +46,20 @@ const _: () = {
             fields: &[
                 rt::Field::of::<rt::Poly<T, 1, 4>>("R").copies(&[6]).parts(&["A"]),
                 rt::Field::of::<rt::Direction<T, N, 0>>("R").copies(&[6]).parts(&["A"]),
-                rt::Field::constants("Kin", &rt::Group::of(&[])),
-                rt::Field::constants(
-                    "V",
-                    &rt::Group::of(&[rt::Tensor::constant("mu", 1.0)]),
-                ),
+                rt::Field::new("Kin", &rt::Group::of(&[])),
+                rt::Field::new("V", &rt::Group::of(&[rt::Tensor::constant("mu", 1.0)])),
             ],
         };
         const DEBUG: bool = ::core::cfg!(debug_assertions);
     }
     impl<T: rt::Real, const N: usize> rt::Walk<T, N, 1, 0> for Kepler<T, N> {
         #[inline(always)]
-        fn first_to_last<P: rt::Pass<T, N, 1>>(&self, pass: &mut P, _: &[usize]) {
-            let [h] = pass.parameters();
+        fn first_to_last<P: rt::Pass<T, rt::Const<N>>>(
+            &self,
+            pass: &mut P,
+            _: &[usize],
+        ) {
+            let h = pass.parameter(0);
             self.a_first_to_last(pass, 1.0);
             for _ in 0..4 {
                 pass.block(
@@ -77,8 +78,12 @@ const _: () = {
             self.a_last_to_first(pass, -1.0);
         }
         #[inline(always)]
-        fn last_to_first<P: rt::Pass<T, N, 1>>(&self, pass: &mut P, _: &[usize]) {
-            let [h] = pass.parameters();
+        fn last_to_first<P: rt::Pass<T, rt::Const<N>>>(
+            &self,
+            pass: &mut P,
+            _: &[usize],
+        ) {
+            let h = pass.parameter(0);
             self.a_first_to_last(pass, -1.0);
             for _ in 0..4 {
                 pass.block(
@@ -99,19 +104,27 @@ const _: () = {
     }
     impl<T: rt::Real, const N: usize> Kepler<T, N> {
         #[inline(always)]
-        fn a_first_to_last<P: rt::Pass<T, N, 1>>(&self, pass: &mut P, sign: f64) {
+        fn a_first_to_last<P: rt::Pass<T, rt::Const<N>>>(
+            &self,
+            pass: &mut P,
+            sign: f64,
+        ) {
             for i in 0..6 {
                 pass.block(
-                    rt::Ridge(&self.r[i], &self.r_direction[i]),
+                    rt::Ridge(self.r[i].kernel(), &self.r_direction[i]),
                     pass.constant(sign),
                 );
             }
         }
         #[inline(always)]
-        fn a_last_to_first<P: rt::Pass<T, N, 1>>(&self, pass: &mut P, sign: f64) {
+        fn a_last_to_first<P: rt::Pass<T, rt::Const<N>>>(
+            &self,
+            pass: &mut P,
+            sign: f64,
+        ) {
             for i in (0..6).rev() {
                 pass.block(
-                    rt::Ridge(&self.r[i], &self.r_direction[i]),
+                    rt::Ridge(self.r[i].kernel(), &self.r_direction[i]),
                     pass.constant(sign),
                 );
             }
@@ -119,11 +132,19 @@ const _: () = {
     }
     impl<T: rt::Real, const N: usize> rt::Walk<T, N, 1, 1> for Kepler<T, N> {
         #[inline(always)]
-        fn first_to_last<P: rt::Pass<T, N, 1>>(&self, pass: &mut P, _: &[usize]) {
+        fn first_to_last<P: rt::Pass<T, rt::Const<N>>>(
+            &self,
+            pass: &mut P,
+            _: &[usize],
+        ) {
             self.a_first_to_last(pass, 1.0);
         }
         #[inline(always)]
-        fn last_to_first<P: rt::Pass<T, N, 1>>(&self, pass: &mut P, _: &[usize]) {
+        fn last_to_first<P: rt::Pass<T, rt::Const<N>>>(
+            &self,
+            pass: &mut P,
+            _: &[usize],
+        ) {
             self.a_last_to_first(pass, 1.0);
         }
     }
@@ -162,8 +183,9 @@ const _: () = {
             parameters: &[L],
         ) -> [L; 2] {
             let v1 = y.mul_add(y, x * x);
-            let v2 = mu / (v1 * v1.sqrt());
-            [x * v2, y * v2]
+            let v2 = v1.sqrt() / v1;
+            let v3 = mu * (v2 * v2);
+            [v3 * (x * v2), v3 * (y * v2)]
         }
         #[inline(always)]
         fn pullback<L: rt::Lane>(
@@ -172,18 +194,21 @@ const _: () = {
             parameters: &[L],
             u: &[L; 2],
         ) -> ([L; 2], [L; 1]) {
-            let v1 = x.constant(1.0) / y.mul_add(y, x * x).sqrt();
-            let v2 = v1 * v1;
-            let v3 = v1 * v2;
-            let v4 = mu * v3;
-            let v5 = v1 * (v2 * v2);
-            let v6 = v5.mul_add(u[0] * (mu * x), u[1] * (mu * y) * v5);
+            let v1 = y.mul_add(y, x * x);
+            let v2 = v1.sqrt() / v1;
+            let v3 = v2 * v2;
+            let v4 = y * v2;
+            let v5 = mu * v3;
+            let v6 = v2 * v5;
+            let v7 = v3 * v5;
+            let v8 = x * v2;
+            let v9 = u[0].mul_add(v7 * v8, u[1] * (v4 * v7));
             (
                 [
-                    -(x.constant(3.0) * (x * v6) - u[0] * v4),
-                    -(x.constant(3.0) * (y * v6) - u[1] * v4),
+                    -(x.constant(3.0) * (x * v9) - u[0] * v6),
+                    -(x.constant(3.0) * (y * v9) - u[1] * v6),
                 ],
-                [u[0].mul_add(x * v3, u[1] * (y * v3))],
+                [u[0].mul_add(v3 * v8, u[1] * (v3 * v4))],
             )
         }
     }
@@ -199,15 +224,19 @@ const _: () = {
         pub fn r(
             &self,
             i: usize,
-        ) -> rt::NamedPotential<impl rt::Potential<T, 1>, T, 1, 0> {
-            rt::NamedPotential::new(&self.r[i])
+        ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<1>>, T, 1, 0> {
+            rt::NamedPotential::new(self.r[i].kernel())
         }
         /// The potential `Kin`.
-        pub fn kin(&self) -> rt::NamedPotential<impl rt::Potential<T, N>, T, N, 0> {
+        pub fn kin(
+            &self,
+        ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
             rt::NamedPotential::new(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin))
         }
         /// The potential `V`.
-        pub fn v(&self) -> rt::NamedPotential<impl rt::Potential<T, N>, T, N, 0> {
+        pub fn v(
+            &self,
+        ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
             rt::NamedPotential::new(rt::Formula::<Self, T, 3, 2, 1>::new(&self.v))
         }
         /// The trained constant `mu`.

@@ -147,42 +147,60 @@ const _: () = {
     }
     impl<T: rt::Real, const N: usize> rt::Walk<T, N, 0, 0> for Polar<T, N> {
         #[inline(always)]
-        fn first_to_last<P: rt::Pass<T, N, 0>>(&self, pass: &mut P, _: &[usize]) {
-            pass.block(rt::QShear(&self.f1), pass.constant(1.0));
-            pass.block(rt::PShear(&self.g1), pass.constant(1.0));
-            pass.block(rt::Stretch(&self.phi), pass.constant(1.0));
-            pass.block(rt::QShear(&self.f2), pass.constant(1.0));
-            pass.block(rt::PShear(&self.g2), pass.constant(1.0));
+        fn first_to_last<P: rt::Pass<T, rt::Const<N>>>(
+            &self,
+            pass: &mut P,
+            _: &[usize],
+        ) {
+            pass.block(rt::QShear(self.f1.kernel()), pass.constant(1.0));
+            pass.block(rt::PShear(self.g1.kernel()), pass.constant(1.0));
+            pass.block(rt::Stretch(self.phi.kernel()), pass.constant(1.0));
+            pass.block(rt::QShear(self.f2.kernel()), pass.constant(1.0));
+            pass.block(rt::PShear(self.g2.kernel()), pass.constant(1.0));
         }
         #[inline(always)]
-        fn last_to_first<P: rt::Pass<T, N, 0>>(&self, pass: &mut P, _: &[usize]) {
-            pass.block(rt::PShear(&self.g2), pass.constant(1.0));
-            pass.block(rt::QShear(&self.f2), pass.constant(1.0));
-            pass.block(rt::Stretch(&self.phi), pass.constant(1.0));
-            pass.block(rt::PShear(&self.g1), pass.constant(1.0));
-            pass.block(rt::QShear(&self.f1), pass.constant(1.0));
+        fn last_to_first<P: rt::Pass<T, rt::Const<N>>>(
+            &self,
+            pass: &mut P,
+            _: &[usize],
+        ) {
+            pass.block(rt::PShear(self.g2.kernel()), pass.constant(1.0));
+            pass.block(rt::QShear(self.f2.kernel()), pass.constant(1.0));
+            pass.block(rt::Stretch(self.phi.kernel()), pass.constant(1.0));
+            pass.block(rt::PShear(self.g1.kernel()), pass.constant(1.0));
+            pass.block(rt::QShear(self.f1.kernel()), pass.constant(1.0));
         }
     }
     impl<T: rt::Real, const N: usize> Polar<T, N> {
         /// The potential `F1`.
-        pub fn f1(&self) -> rt::NamedPotential<impl rt::Potential<T, N>, T, N, 0> {
-            rt::NamedPotential::new(&self.f1)
+        pub fn f1(
+            &self,
+        ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
+            rt::NamedPotential::new(self.f1.kernel())
         }
         /// The potential `G1`.
-        pub fn g1(&self) -> rt::NamedPotential<impl rt::Potential<T, N>, T, N, 0> {
-            rt::NamedPotential::new(&self.g1)
+        pub fn g1(
+            &self,
+        ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
+            rt::NamedPotential::new(self.g1.kernel())
         }
         /// The potential `Phi`.
-        pub fn phi(&self) -> rt::NamedPotential<impl rt::Potential<T, N>, T, N, 0> {
-            rt::NamedPotential::new(&self.phi)
+        pub fn phi(
+            &self,
+        ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
+            rt::NamedPotential::new(self.phi.kernel())
         }
         /// The potential `F2`.
-        pub fn f2(&self) -> rt::NamedPotential<impl rt::Potential<T, N>, T, N, 0> {
-            rt::NamedPotential::new(&self.f2)
+        pub fn f2(
+            &self,
+        ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
+            rt::NamedPotential::new(self.f2.kernel())
         }
         /// The potential `G2`.
-        pub fn g2(&self) -> rt::NamedPotential<impl rt::Potential<T, N>, T, N, 0> {
-            rt::NamedPotential::new(&self.g2)
+        pub fn g2(
+            &self,
+        ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
+            rt::NamedPotential::new(self.g2.kernel())
         }
     }
     rt::symplectic_map!(Polar < T, N >);

@@ -1,20 +1,13 @@
 //! The macros of symplecto. Use them through that crate, which tells them its own path.
 
-mod ast;
-mod canonical;
-mod check;
 mod emit;
-mod error;
 mod expand;
 #[cfg(feature = "include")]
 mod include;
-mod lex;
-mod limits;
-mod parse;
-mod plan;
-mod symbolic;
+mod item;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 use proc_macro::TokenStream;
 

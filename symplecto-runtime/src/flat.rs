@@ -14,11 +14,15 @@ use crate::maths::{Instructions, Pair, Real, Scalar, Wide};
 /// The type is `repr(C)`, has the alignment of `T`, and holds only `T`s, any values of which are valid.
 pub unsafe trait Flat<T: Real>: Sized {}
 
-// SAFETY: it is `repr(C)`, and holds two arrays of rows of `T`.
-unsafe impl<T: Real, const I: usize, const E: usize, const O: usize> Flat<T>
-    for crate::engine::Matrix<T, I, E, O>
-{
+/// Says that a field's type is flat. It must be `repr(C)`, and hold only `T`s, arrays of them and flat types.
+macro_rules! flat {
+    ([$($generics:tt)*] $field:ty) => {
+        // SAFETY: see above. A network's `WEIGHTS` checks its size and alignment against its layout.
+        #[allow(unsafe_code)]
+        unsafe impl<T: $crate::Real, $($generics)*> $crate::flat::Flat<T> for $field {}
+    };
 }
+pub(crate) use flat;
 
 // SAFETY: it is `repr(C)`, and holds two nalgebra vectors, which are `repr(C)` around a transparent array.
 unsafe impl<T: Real, const N: usize> Flat<T> for crate::State<T, N> {}
@@ -39,6 +43,22 @@ pub fn numbers<T: Real, F: Flat<T>>(value: &F) -> &[T] {
 pub fn numbers_mut<T: Real, F: Flat<T>>(value: &mut F) -> &mut [T] {
     // SAFETY: `F` is `count` numbers, and valid for any values of them.
     unsafe { slice::from_raw_parts_mut(core::ptr::from_mut(value).cast(), const { count::<T, F>() }) }
+}
+
+/// The numbers of all records, in order.
+#[inline(always)]
+pub fn flatten<T: Real, F: Flat<T>>(records: &[F]) -> &[T] {
+    // SAFETY: each record is `count` numbers.
+    unsafe { slice::from_raw_parts(records.as_ptr().cast(), records.len() * const { count::<T, F>() }) }
+}
+
+/// See [`flatten`].
+#[inline(always)]
+pub fn flatten_mut<T: Real, F: Flat<T>>(records: &mut [F]) -> &mut [T] {
+    // SAFETY: each record is `count` numbers, and valid for any values of them.
+    unsafe {
+        slice::from_raw_parts_mut(records.as_mut_ptr().cast(), records.len() * const { count::<T, F>() })
+    }
 }
 
 /// For constant code, which cannot write a generic number.
@@ -118,6 +138,15 @@ pub fn records<T: Real, F: Flat<T>>(numbers: &[T], len: usize) -> &[F] {
     assert_eq!(len.checked_mul(count::<T, F>()), Some(numbers.len()), "the numbers are not whole records");
     // SAFETY: the length was checked, and `F` has the alignment of `T`.
     unsafe { slice::from_raw_parts(numbers.as_ptr().cast(), len) }
+}
+
+/// The whole records in `numbers`.
+#[inline(always)]
+pub fn records_mut<T: Real, F: Flat<T>>(numbers: &mut [T]) -> &mut [F] {
+    // SAFETY: that many records fit, and `F` has the alignment of `T`.
+    unsafe {
+        slice::from_raw_parts_mut(numbers.as_mut_ptr().cast(), numbers.len() / const { count::<T, F>() })
+    }
 }
 
 /// The numbers of all records, in the same allocation.

@@ -1,8 +1,8 @@
 //! States into lanes and back.
 
-use crate::State;
 use crate::blocks::Phase;
-use crate::engine::outline;
+use crate::dim::{Dim, Len, may_hold};
+use crate::engine::{Engine, outline};
 use crate::flat;
 use crate::layout::has_bit;
 use crate::maths::{Lane, Scalar, Vector, WIDEST};
@@ -30,148 +30,204 @@ impl Pick<'_> {
         used[0]
     }
 
-    /// Puts number `i` of `M` of each picked item in its lane of `lanes[i]`.
+    /// Puts number `i` of each picked item in its lane of `lanes[i]`. An item is `PARTS` rows of `len` numbers, of which
+    /// this takes number `part`.
     #[inline(always)]
-    fn gather<L: Lane, X, const M: usize>(
+    fn gather<L: Lane, M: Len, const PARTS: usize>(
         self,
-        items: &[X],
-        row: impl Fn(&X) -> &[L::Real; M],
-        lanes: &mut [L; M],
+        items: &[L::Real],
+        len: M,
+        part: usize,
+        lanes: &mut [L],
     ) {
-        let (any, numbers) = (lanes[0].fold(), flat::unpack_mut(lanes));
-        if self.order.is_none() && self.count == L::WIDTH {
-            let items = &items[self.first..][..L::WIDTH];
-            if const { is_long::<L>(M) } {
-                let width = L::Vector::WIDTH;
-                for square in 0..L::WIDTH / width * M.div_ceil(width) {
-                    let (done, i) = (square / M.div_ceil(width) * width, square % M.div_ceil(width));
-                    // The last square overlaps the one before, if there is one.
-                    let (first, len) = ((i * width).min(M.saturating_sub(width)), M.min(width));
-                    let mut square = [any; WIDEST];
-                    for s in 0..width {
-                        square[s] = any.load(&row(&items[done + s])[first..first + len]);
-                    }
-                    Vector::transpose(&mut square);
-                    for j in 0..len {
-                        numbers[(first + j) * L::WIDTH + done..][..width]
-                            .copy_from_slice(flat::unpack(&[square[j]]));
-                    }
-                }
-                return;
-            }
+        let (len, width) = (len.get(), L::Vector::WIDTH);
+        let (any, numbers) = (lanes[0].fold(), flat::unpack_mut(&mut lanes[..len]));
+        if self.order.is_some() || self.count < L::WIDTH {
             for s in 0..L::WIDTH {
-                for i in 0..M {
-                    numbers[i * L::WIDTH + s] = Scalar(row(&items[s])[i]);
+                let place = self.first + s.min(self.count - 1);
+                let row = &items
+                    [(self.order.map_or(place, |order| order[place] as usize) * PARTS + part) * len..][..len];
+                for i in 0..len {
+                    numbers[i * L::WIDTH + s] = Scalar(row[i]);
                 }
             }
             return;
         }
-        for s in 0..L::WIDTH {
-            let place = self.first + s.min(self.count - 1);
-            let row = row(&items[self.order.map_or(place, |order| order[place] as usize)]);
-            for i in 0..M {
-                numbers[i * L::WIDTH + s] = Scalar(row[i]);
+        let items = &items[self.first * PARTS * len..][..L::WIDTH * PARTS * len];
+        if may_hold!(|len: M| is_long::<L, M>(len)) && is_long::<L, M>(len) {
+            for done in 0..L::WIDTH / width {
+                for i in 0..len.div_ceil(width) {
+                    let (first, count) = square::<L, M>(len, i);
+                    let mut square = [any; WIDEST];
+                    for s in 0..width {
+                        square[s] =
+                            any.load(&items[((done * width + s) * PARTS + part) * len + first..][..count]);
+                    }
+                    Vector::transpose(&mut square);
+                    for j in 0..count {
+                        numbers[(first + j) * L::WIDTH + done * width..][..width]
+                            .copy_from_slice(flat::unpack(&[square[j]]));
+                    }
+                }
             }
+        } else {
+            each_number::<M>(
+                0..L::WIDTH,
+                len,
+                #[inline(always)]
+                |s, i| numbers[i * L::WIDTH + s] = Scalar(items[(s * PARTS + part) * len + i]),
+            );
+        }
+    }
+
+    /// Puts the picked sets of `k` parameters in the first lanes.
+    #[inline(always)]
+    pub fn parameters<L: Lane, K: Len>(self, parameters: &[L::Real], k: K, lanes: &mut [L]) {
+        if may_hold!(|k: K| k > 0) && k.get() > 0 {
+            outline!(lanes[0].fold(), self.gather::<L, K, 1>(parameters, k, 0, lanes));
         }
     }
 
     #[inline(always)]
-    pub fn parameters<L: Lane, const K: usize>(self, parameters: &[[L::Real; K]], lanes: &mut [L; K]) {
-        if const { K > 0 } {
-            outline!(lanes[0].fold(), self.gather(parameters, |row| row, lanes));
-        }
-    }
-
-    #[inline(always)]
-    pub fn states<L: Lane, const N: usize>(self, states: &[State<L::Real, N>], z: &mut Phase<L, N>) {
+    pub fn states<E: Engine, N: Dim>(self, states: &[E::Real], z: &mut PhaseBuffer<E, N>) {
         outline!(z.q[0].fold(), {
-            self.gather(states, |z| &z.q.data.0[0], &mut z.q);
-            self.gather(states, |z| &z.p.data.0[0], &mut z.p);
+            self.gather::<_, N, 2>(states, z.n, 0, (*z.q).as_mut());
+            self.gather::<_, N, 2>(states, z.n, 1, (*z.p).as_mut());
         });
     }
 }
 
-/// Whether rows of `len` numbers are long enough to be moved by transposing squares of vectors.
-const fn is_long<L: Lane>(len: usize) -> bool {
-    L::Vector::WIDTH > 1 && 2 * len > L::Vector::WIDTH
+/// Whether rows of `len` numbers are long enough to be moved by transposing squares of vectors. Part of a vector is
+/// quick to move only if its length is fixed.
+#[inline(always)]
+const fn is_long<L: Lane, M: Len>(len: usize) -> bool {
+    let width = L::Vector::WIDTH;
+    width > 1 && if M::FIXED.is_some() { 2 * len > width } else { len >= width }
 }
 
-/// Writes lane s of `lanes` to the row of item s, for as many as there are of both.
+/// Where square `i` of a long row starts, and its length. The last overlaps the one before, if there is one.
 #[inline(always)]
-pub fn scatter<L: Lane, X, const M: usize>(
-    lanes: &[L; M],
-    items: &mut [X],
-    row: impl Fn(&mut X) -> &mut [L::Real; M],
+fn square<L: Lane, M: Len>(len: usize, i: usize) -> (usize, usize) {
+    let width = L::Vector::WIDTH;
+    ((i * width).min(len.saturating_sub(width)), M::FIXED.map_or(width, |len| len.min(width)))
+}
+
+/// Visits number i of sample s for short rows. The inner loop is one that unrolls, or else the longer.
+#[inline(always)]
+fn each_number<M: Len>(samples: core::ops::Range<usize>, len: usize, mut visit: impl FnMut(usize, usize)) {
+    if const { M::FIXED.is_some() } {
+        for s in samples {
+            for i in 0..len {
+                visit(s, i);
+            }
+        }
+    } else {
+        for i in 0..len {
+            for s in samples.start..samples.end {
+                visit(s, i);
+            }
+        }
+    }
+}
+
+/// Writes lane s of `lanes` to row `part` of item s, for `count` items of `PARTS` rows of `len` numbers.
+#[inline(always)]
+pub fn scatter<L: Lane, M: Len, const PARTS: usize>(
+    lanes: &[L],
+    len: M,
+    part: usize,
+    count: usize,
+    items: &mut [L::Real],
 ) {
-    let (any, numbers, width) = (lanes[0].fold(), flat::reals(lanes), L::Vector::WIDTH);
-    outline!(any, {
-        let (count, mut done) = (items.len().min(L::WIDTH), 0);
-        while const { is_long::<L>(M) } && done + width <= count {
-            for i in 0..M.div_ceil(width) {
-                // The last square overlaps the one before, if there is one.
-                let (first, len) = ((i * width).min(M.saturating_sub(width)), M.min(width));
+    outline!(lanes[0].fold(), {
+        let (len, count, width, mut done) = (len.get(), count.min(L::WIDTH), L::Vector::WIDTH, 0);
+        let (any, numbers, items) =
+            (lanes[0].fold(), flat::reals(&lanes[..len]), &mut items[..count * PARTS * len]);
+        while may_hold!(|len: M| is_long::<L, M>(len)) && is_long::<L, M>(len) && done + width <= count {
+            for i in 0..len.div_ceil(width) {
+                let (first, part_len) = square::<L, M>(len, i);
                 let mut square = [any; WIDEST];
-                for j in 0..len {
+                for j in 0..part_len {
                     square[j] = any.load(&numbers[(first + j) * L::WIDTH + done..][..width]);
                 }
                 Vector::transpose(&mut square);
                 for s in 0..width {
-                    row(&mut items[done + s])[first..first + len]
-                        .copy_from_slice(&flat::reals(&[square[s]])[..len]);
+                    items[((done + s) * PARTS + part) * len + first..][..part_len]
+                        .copy_from_slice(&flat::reals(&[square[s]])[..part_len]);
                 }
             }
             done += width;
         }
-        for s in done..count {
-            for i in 0..M {
-                row(&mut items[s])[i] = numbers[i * L::WIDTH + s];
-            }
-        }
+        each_number::<M>(
+            done..count,
+            len,
+            #[inline(always)]
+            |s, i| items[(s * PARTS + part) * len + i] = numbers[i * L::WIDTH + s],
+        );
     });
 }
 
-impl<L: Lane, const N: usize> Phase<L, N> {
+/// The memory of a [`Phase`] on `n` planes.
+pub struct PhaseBuffer<'a, E: Engine, N: Dim> {
+    n: N,
+    pub q: N::Buffer<'a, E::Number>,
+    pub p: N::Buffer<'a, E::Number>,
+}
+
+impl<'a, E: Engine, N: Dim> PhaseBuffer<'a, E, N> {
+    /// Zeros. See [`Engine::buffer`].
     #[inline(always)]
-    pub(crate) fn filled(x: L) -> Self {
-        Self { q: [x; N], p: [x; N] }
+    pub fn new(e: E, n: N, spare: &mut &'a mut [E::Unit]) -> Self {
+        Self { n, q: e.buffer(n, e.zero(), spare), p: e.buffer(n, e.zero(), spare) }
     }
 
-    /// `z` in every lane.
     #[inline(always)]
-    pub(crate) fn splat(any: L, z: &State<L::Real, N>) -> Self {
-        let mut phase = Self::filled(any);
-        for i in 0..N {
-            (phase.q[i], phase.p[i]) = (any.splat(z[i]), any.splat(z[N + i]));
+    pub fn phase(&mut self) -> Phase<'_, E, N> {
+        Phase { q: &mut self.q, p: &mut self.p }
+    }
+
+    /// Puts the state `z` in every lane.
+    #[inline(always)]
+    pub fn splat(&mut self, z: &[E::Real]) {
+        let n = self.n.get();
+        for i in 0..n {
+            (self.q[i], self.p[i]) = (self.q[i].splat(z[i]), self.p[i].splat(z[n + i]));
         }
-        phase
     }
 
-    /// The state in lane `s`.
+    /// Copies another state.
     #[inline(always)]
-    pub(crate) fn lane(&self, s: usize) -> State<L::Real, N> {
-        let (mut q, mut p) = ([L::Real::default(); N], [L::Real::default(); N]);
-        for i in 0..N {
-            (q[i], p[i]) = (flat::reals(&self.q)[i * L::WIDTH + s], flat::reals(&self.p)[i * L::WIDTH + s]);
+    pub fn set(&mut self, other: &Self) {
+        for i in 0..self.n.get() {
+            (self.q[i], self.p[i]) = (other.q[i], other.p[i]);
         }
-        State::new(q, p)
     }
 
-    /// Writes the first lanes to `states`.
+    /// Writes the state in the first lane to `z`.
     #[inline(always)]
-    pub(crate) fn scatter(&self, states: &mut [State<L::Real, N>]) {
-        scatter(&self.q, states, |z| &mut z.q.data.0[0]);
-        scatter(&self.p, states, |z| &mut z.p.data.0[0]);
+    pub fn first(&self, z: &mut [E::Real]) {
+        let n = self.n.get();
+        for i in 0..n {
+            (z[i], z[n + i]) = (flat::reals(&[self.q[i]])[0], flat::reals(&[self.p[i]])[0]);
+        }
+    }
+
+    /// Writes the first `count` lanes to `states`.
+    #[inline(always)]
+    pub fn scatter(&self, count: usize, states: &mut [E::Real]) {
+        scatter::<_, N, 2>(self.q.as_ref(), self.n, 0, count, states);
+        scatter::<_, N, 2>(self.p.as_ref(), self.n, 1, count, states);
     }
 
     /// Component `i` of 2N.
     #[inline(always)]
-    pub(crate) fn component(&mut self, i: usize) -> &mut L {
-        if i < N { &mut self.q[i] } else { &mut self.p[i - N] }
+    pub fn component(&mut self, i: usize) -> &mut E::Number {
+        if i < self.n.get() { &mut self.q[i] } else { &mut self.p[i - self.n.get()] }
     }
 
     #[inline(always)]
-    pub(crate) fn wrap(&mut self, angles: u128) {
-        for i in 0..N {
+    pub fn wrap(&mut self, angles: u128) {
+        for i in 0..self.n.get() {
             if has_bit(angles, i) {
                 self.q[i] = self.q[i].wrap_angle();
             }
@@ -179,9 +235,12 @@ impl<L: Lane, const N: usize> Phase<L, N> {
     }
 }
 
-impl<T: crate::Real, const N: usize> From<&State<T, N>> for Phase<Scalar<T>, N> {
-    #[inline(always)]
-    fn from(z: &State<T, N>) -> Self {
-        Self::splat(Scalar(T::zero()), z)
+/// Brings the angles among a state's positions `q` into [−π, π).
+#[inline(always)]
+pub fn wrap<T: crate::Real>(q: &mut [T], angles: u128) {
+    for i in 0..q.len() {
+        if has_bit(angles, i) {
+            q[i] = Scalar(q[i]).wrap_angle().0;
+        }
     }
 }

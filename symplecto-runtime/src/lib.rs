@@ -15,9 +15,14 @@
 extern crate std;
 
 mod blocks;
+mod chain;
+mod dim;
 mod engine;
 mod flat;
 mod initial;
+#[cfg(feature = "dynamic")]
+#[doc(hidden)]
+pub mod interpreter;
 mod jacobian;
 mod lanes;
 pub mod layout;
@@ -43,9 +48,11 @@ pub use engine::InstructionSet;
 #[doc(hidden)]
 pub use flat::into_numbers;
 #[doc(hidden)]
-pub use flat::records;
+pub use flat::{flatten, flatten_mut, records};
 pub use initial::initialise;
 pub use jacobian::Jacobian;
+#[doc(hidden)]
+pub use map::Bunch;
 pub use map::{Inverse, Orbit, SymplecticMap, Then};
 pub use maths::Real;
 pub use member::{Member, Part};
@@ -58,6 +65,7 @@ pub use state::State;
 #[doc(hidden)]
 pub mod emit {
     pub use crate::blocks::{Damp, Direction, Ellipses, PShear, QShear, Rate, Ridge, Rotation, Stretch};
+    pub use crate::dim::Const;
     pub use crate::flat::Flat;
     pub use crate::layout::{Field, Group, Layout, Tensor};
     pub use crate::maths::{Lane, Outlined, Sigmoid, Sin, Softplus, Tanh};

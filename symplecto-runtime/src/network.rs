@@ -37,6 +37,8 @@ pub trait Network<T: Real, const N: usize, const K: usize = 0>:
 
     /// A network near the identity, with its formulas' constants as written. A seed gives the same
     /// weights on every platform.
+    ///
+    /// A network of more than 1 MiB can overflow a thread's stack, so for one this does not build: use `boxed`.
     fn new(seed: u64) -> Self {
         let mut net = Self::zeroed();
         net.initialise(seed);
@@ -53,6 +55,12 @@ pub trait Network<T: Real, const N: usize, const K: usize = 0>:
 
     /// All weights 0, as a gradient starts.
     fn zeroed() -> Self {
+        const {
+            assert!(
+                size_of::<Self>() <= 1 << 20,
+                "this network is too large for a stack: use `boxed`, `boxed_zeroed` or `load_boxed` in place of `new`, `zeroed` or `load`"
+            );
+        }
         let _ = Self::WEIGHTS;
         flat::zeroed()
     }
@@ -133,6 +141,12 @@ macro_rules! symplectic_map {
             #[inline(always)]
             fn wrap(&self, z: $crate::State<$t, $n>) -> $crate::State<$t, $n> {
                 $crate::SymplecticMap::wrap(&$crate::Network::at(self, []), z)
+            }
+            fn forward_all(&self, states: &mut [$crate::State<$t, $n>]) {
+                $crate::SymplecticMap::forward_all(&$crate::Network::at(self, []), states);
+            }
+            fn inverse_all(&self, states: &mut [$crate::State<$t, $n>]) {
+                $crate::SymplecticMap::inverse_all(&$crate::Network::at(self, []), states);
             }
             fn advance(&self, states: &mut [$crate::State<$t, $n>], steps: usize) {
                 $crate::SymplecticMap::advance(&$crate::Network::at(self, []), states, steps);

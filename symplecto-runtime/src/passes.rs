@@ -1,22 +1,24 @@
 //! The passes that compute: the map and its inverse, tangents, and the pullback.
 
 use crate::blocks::{Block, Input, Phase, Step};
+use crate::dim::Dim;
 use crate::engine::{Engine, Sink};
 use crate::layout::Room;
-use crate::potentials::Back;
+use crate::potentials::Backprop;
 use crate::walk::Pass;
 
-/// The engine, and each sample's values of the family's parameters.
+/// The engine, the number of planes, and each sample's values of the family's parameters.
 #[derive(Clone, Copy)]
-pub struct Context<E: Engine, const K: usize> {
+pub struct Context<'a, E: Engine, N> {
     pub e: E,
-    pub parameters: [E::Number; K],
+    pub n: N,
+    pub parameters: &'a [E::Number],
 }
 
-impl<E: Engine, const K: usize> Context<E, K> {
+impl<'a, E: Engine, N: Dim> Context<'a, E, N> {
     #[inline(always)]
-    fn step(&self, c: E::Number) -> Step<'_, E> {
-        Step { e: self.e, c, parameters: &self.parameters }
+    fn step(self, c: E::Number) -> Step<'a, E, N> {
+        Step { e: self.e, n: self.n, c, parameters: self.parameters }
     }
 }
 
@@ -28,8 +30,8 @@ macro_rules! from_context {
             self.context.e.zero()
         }
         #[inline(always)]
-        fn parameters(&self) -> [E::Number; K] {
-            self.context.parameters
+        fn parameter(&self, k: usize) -> E::Number {
+            self.context.parameters[k]
         }
         #[inline(always)]
         fn outline(&mut self, walk: impl FnOnce(&mut Self)) {
@@ -42,43 +44,49 @@ macro_rules! from_context {
 }
 
 /// Applies each block to `z`. With `UNDO`, and last to first, it applies the inverse.
-pub struct Apply<'a, E: Engine, const N: usize, const K: usize, const UNDO: bool> {
-    pub context: &'a Context<E, K>,
-    pub z: &'a mut Phase<E::Number, N>,
+pub struct Apply<'a, E: Engine, N: Dim, const UNDO: bool> {
+    pub context: Context<'a, E, N>,
+    pub z: Phase<'a, E, N>,
     pub memo: &'a mut [E::Unit],
 }
 
-impl<E: Engine, const N: usize, const K: usize, const UNDO: bool> Pass<E::Real, N, K>
-    for Apply<'_, E, N, K, UNDO>
-{
+impl<E: Engine, N: Dim, const UNDO: bool> Pass<E::Real, N> for Apply<'_, E, N, UNDO> {
     from_context!();
 
     #[inline(always)]
     fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
-        block.apply(self.context.step(if UNDO { -c } else { c }), self.z, self.memo);
+        block.apply(self.context.step(if UNDO { -c } else { c }), self.z.borrow(), self.memo);
     }
 }
 
 /// Applies each block to `z`, and its Jacobian to every tangent.
-pub struct Carry<'a, E: Engine, const N: usize, const K: usize> {
-    pub context: &'a Context<E, K>,
-    pub z: &'a mut Phase<E::Number, N>,
-    pub before: &'a mut Phase<E::Number, N>,
-    pub tangents: &'a mut [Phase<E::Number, N>],
+pub struct Carry<'a, E: Engine, N: Dim> {
+    pub context: Context<'a, E, N>,
+    pub z: Phase<'a, E, N>,
+    pub before: Phase<'a, E, N>,
+    /// One after the other, each as q and then p.
+    pub tangents: &'a mut [E::Number],
     pub memo: &'a mut [E::Unit],
     pub work: &'a mut [E::Unit],
 }
 
-impl<E: Engine, const N: usize, const K: usize> Pass<E::Real, N, K> for Carry<'_, E, N, K> {
+impl<E: Engine, N: Dim> Pass<E::Real, N> for Carry<'_, E, N> {
     from_context!();
 
     #[inline(always)]
     fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
-        *self.before = *self.z;
-        block.apply(self.context.step(c), self.z, self.memo);
-        for v in &mut *self.tangents {
-            let back = Back { memo: self.memo, work: self.work, sink: &mut Sink::none() };
-            block.tangent(self.context.step(c), (&self.before.q, &self.before.p), v, back);
+        let n = self.context.n;
+        for i in 0..n.get() {
+            (self.before.q[i], self.before.p[i]) = (self.z.q[i], self.z.p[i]);
+        }
+        block.apply(self.context.step(c), self.z.borrow(), self.memo);
+        let mut tangents = &mut *self.tangents;
+        while let Some((v, later)) = tangents.split_at_mut_checked(2 * n.get()) {
+            let (q, p) = v.split_at_mut(n.get());
+            let v = Phase { q: n.view_mut(q), p: n.view_mut(p) };
+            let back = Backprop { memo: self.memo, work: self.work, sink: &mut Sink::none() };
+            block.tangent(self.context.step(c), (self.before.q, self.before.p), v, back);
+            tangents = later;
         }
     }
 }
@@ -93,18 +101,19 @@ pub struct Tape<'a, E: Engine> {
 }
 
 /// The units that a block on `n` planes takes on a tape.
+#[inline(always)]
 pub const fn entry<E: Engine>(n: usize, memo: Room) -> usize {
     (2 * n).div_ceil(E::SPAN) + memo.units(E::SPAN)
 }
 
 /// Applies each block to `z`, and fills the tape.
-pub struct Record<'a, 't, E: Engine, const N: usize, const K: usize> {
-    pub context: &'a Context<E, K>,
-    pub z: &'a mut Phase<E::Number, N>,
+pub struct Record<'a, 't, E: Engine, N: Dim> {
+    pub context: Context<'a, E, N>,
+    pub z: Phase<'a, E, N>,
     pub tape: &'a mut Tape<'t, E>,
 }
 
-impl<E: Engine, const N: usize, const K: usize> Pass<E::Real, N, K> for Record<'_, '_, E, N, K> {
+impl<E: Engine, N: Dim> Pass<E::Real, N> for Record<'_, '_, E, N> {
     from_context!();
 
     #[inline(always)]
@@ -112,39 +121,48 @@ impl<E: Engine, const N: usize, const K: usize> Pass<E::Real, N, K> for Record<'
         let mut memo = &mut *self.tape.units;
         if let Some(top) = &mut self.tape.top {
             let input;
-            (input, memo) = memo[*top..].split_at_mut((2 * N).div_ceil(E::SPAN));
-            let halves = E::numbers_mut(input).as_chunks_mut().0;
-            (halves[0], halves[1]) = (self.z.q, self.z.p);
-            *top += const { entry::<E>(N, B::ROOM) };
+            let n = self.context.n.get();
+            (input, memo) = memo[*top..].split_at_mut((2 * n).div_ceil(E::SPAN));
+            let input = E::numbers_mut(input);
+            for i in 0..n {
+                (input[i], input[n + i]) = (self.z.q[i], self.z.p[i]);
+            }
+            *top += entry::<E>(n, block.room(self.context.n));
         }
-        block.apply(self.context.step(c), self.z, memo);
+        block.apply(self.context.step(c), self.z.borrow(), memo);
     }
 }
 
 /// Last to first, carries the cotangent `w` from the image `z` back to the input.
-pub struct Pull<'a, 't, 's, E: Engine, const N: usize, const K: usize> {
-    pub context: &'a Context<E, K>,
-    pub z: &'a mut Phase<E::Number, N>,
-    pub w: &'a mut Phase<E::Number, N>,
+pub struct Pull<'a, 't, 's, E: Engine, N: Dim> {
+    pub context: Context<'a, E, N>,
+    pub z: Phase<'a, E, N>,
+    pub w: Phase<'a, E, N>,
     pub tape: &'a mut Tape<'t, E>,
     pub work: &'a mut [E::Unit],
     pub sink: &'a mut Sink<'s, E>,
 }
 
-impl<E: Engine, const N: usize, const K: usize> Pass<E::Real, N, K> for Pull<'_, '_, '_, E, N, K> {
+impl<E: Engine, N: Dim> Pass<E::Real, N> for Pull<'_, '_, '_, E, N> {
     from_context!();
 
     #[inline(always)]
     fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
         let (input, memo): (Input<E, N>, &[E::Unit]) = if let Some(top) = &mut self.tape.top {
-            *top -= const { entry::<E>(N, B::ROOM) };
-            let (input, memo) = self.tape.units[*top..].split_at((2 * N).div_ceil(E::SPAN));
-            let halves = E::numbers(input).as_chunks().0;
-            ((&halves[0], &halves[1]), memo)
+            let n = self.context.n;
+            *top -= entry::<E>(n.get(), block.room(n));
+            let (input, memo) = self.tape.units[*top..].split_at((2 * n.get()).div_ceil(E::SPAN));
+            let (q, p) = E::numbers(input).split_at(n.get());
+            ((n.view(q), n.view(p)), memo)
         } else {
-            block.apply(self.context.step(-c), self.z, self.tape.units);
-            ((&self.z.q, &self.z.p), self.tape.units)
+            block.apply(self.context.step(-c), self.z.borrow(), self.tape.units);
+            ((self.z.q, self.z.p), self.tape.units)
         };
-        block.pullback(self.context.step(c), input, self.w, Back { memo, work: self.work, sink: self.sink });
+        block.pullback(
+            self.context.step(c),
+            input,
+            self.w.borrow(),
+            Backprop { memo, work: self.work, sink: self.sink },
+        );
     }
 }

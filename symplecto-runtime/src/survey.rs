@@ -1,6 +1,7 @@
 //! The pass that lists a network's blocks, for trainers to plan with.
 
 use crate::blocks::{Block, Kind};
+use crate::dim::Dim;
 use crate::engine::offset;
 use crate::layout::Room;
 use crate::maths::{Real, Scalar};
@@ -21,21 +22,23 @@ pub struct Use<'a> {
 /// The most terms that the language allows in a sum, and the block's own field.
 const MOST_FIELDS: usize = 33;
 
-pub struct Survey<'a, T, const K: usize> {
+pub struct Survey<'a, T, N> {
+    pub n: N,
     pub weights: &'a [T],
-    pub parameters: [T; K],
+    /// Those past the end count as 0.
+    pub parameters: &'a [T],
     pub visit: &'a mut dyn FnMut(Use),
 }
 
-impl<T: Real, const N: usize, const K: usize> Pass<T, N, K> for Survey<'_, T, K> {
+impl<T: Real, N: Dim> Pass<T, N> for Survey<'_, T, N> {
     type Number = Scalar<T>;
 
     fn zero(&self) -> Scalar<T> {
         Scalar(T::zero())
     }
 
-    fn parameters(&self) -> [Scalar<T>; K] {
-        self.parameters.map(Scalar)
+    fn parameter(&self, k: usize) -> Scalar<T> {
+        Scalar(self.parameters.get(k).copied().unwrap_or_default())
     }
 
     #[inline(never)]
@@ -49,7 +52,7 @@ impl<T: Real, const N: usize, const K: usize> Pass<T, N, K> for Survey<'_, T, K>
             kind: B::KIND,
             factor: factor.0.to_f64(),
             fields: &fields[..count],
-            room: B::ROOM,
+            room: block.room(self.n),
         });
     }
 }

@@ -3,25 +3,26 @@
 //! A [`Pass`] decides what happens at each block: the map, its inverse, a tangent, a pullback or a count.
 
 use crate::blocks::{Block, Flip};
+use crate::dim::{Const, Dim};
 use crate::maths::{Lane, Real};
 
 /// The blocks of a network, or of its named part number `PART`.
 pub trait Walk<T: Real, const N: usize, const K: usize, const PART: usize = 0> {
     /// Visits the blocks in the order in which they act. `copy` has the indices of the arrays around a part.
-    fn first_to_last<P: Pass<T, N, K>>(&self, pass: &mut P, copy: &[usize]);
+    fn first_to_last<P: Pass<T, Const<N>>>(&self, pass: &mut P, copy: &[usize]);
     /// Visits the same blocks, with the same factors, in the opposite order.
-    fn last_to_first<P: Pass<T, N, K>>(&self, pass: &mut P, copy: &[usize]);
+    fn last_to_first<P: Pass<T, Const<N>>>(&self, pass: &mut P, copy: &[usize]);
 }
 
 /// Something to do at each block.
-pub trait Pass<T: Real, const N: usize, const K: usize>: Sized {
+pub trait Pass<T: Real, N: Dim>: Sized {
     /// One number for each sample.
     type Number: Lane<Real = T>;
 
     /// A number that is zero.
     fn zero(&self) -> Self::Number;
-    /// The family's parameters.
-    fn parameters(&self) -> [Self::Number; K];
+    /// The family's parameter number `k`.
+    fn parameter(&self, k: usize) -> Self::Number;
     /// Visits `block`, whose potential is scaled by `factor`.
     fn block<B: Block<T, N>>(&mut self, block: B, factor: Self::Number);
 

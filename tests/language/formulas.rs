@@ -104,3 +104,43 @@ fn hyperbolic_and_reciprocal_functions_match_plain_rust() {
     // Small oscillations keep their digits: V″(0) = 4 − 2 + 2 − 2.
     assert!((force(1e-12) / 2e-12 - 1.0).abs() < 1e-13);
 }
+
+const GM: f64 = 1.327e20;
+
+symplectonet! {
+    struct Named = pSh(V) where V: formula(|[x, y]| -GM / sqrt(x * x + y * y));
+    struct Literal = pSh(V) where V: formula(|[x, y]| -1.327e20 / sqrt(x * x + y * y) + 1e44 * (x * x + y * y)^-1.5 / 1e9);
+    struct Trained = pSh(V) where V: formula(|[x, y]| -mu * (x^2 + y^2)^-0.5; mu = GM);
+    struct Factor = pSh(-GM * V) where V: formula(|[x, y]| 1 / sqrt(x * x + y * y));
+    struct Atomic = pSh(V) where V: formula(|[x, y]| k * x^6 + 1e-30 * (1e-10 / y)^12; k = 1e36);
+}
+
+/// The kick at `q` in f32 against f64, and the same of its tangent if `curved`.
+fn agrees_in_f32<Single, Double>(q: [f64; 2], curved: bool)
+where
+    Single: Network<f32, 2> + SymplecticMap<f32, 2>,
+    Double: Network<f64, 2> + SymplecticMap<f64, 2>,
+{
+    let (z, v) = (State::new(q, [0.0; 2]), State::new([q[0] / 100.0, 0.0], [0.0; 2]));
+    let (single, double) = (Single::new(0).tangent(z.cast(), v.cast()), Double::new(0).tangent(z, v));
+    for (single, double) in
+        [(single.0, double.0), (single.1, double.1)].into_iter().take(1 + usize::from(curved))
+    {
+        let error = (single.cast::<f64>().p - double.p).norm() / double.p.norm();
+        assert!(error < 1e-5, "at {q:?}: {single} against {double}");
+    }
+}
+
+#[test]
+fn powers_stay_in_the_range_of_f32_in_si_units() {
+    for q in [[7e12, 3e12], [1.5e11, -1e9]] {
+        agrees_in_f32::<Named<f32, 2>, Named<f64, 2>>(q, true);
+        agrees_in_f32::<Literal<f32, 2>, Literal<f64, 2>>(q, true);
+        agrees_in_f32::<Trained<f32, 2>, Trained<f64, 2>>(q, true);
+        agrees_in_f32::<Factor<f32, 2>, Factor<f64, 2>>(q, false);
+    }
+    agrees_in_f32::<Named<f32, 2>, Named<f64, 2>>([1e18, 3e17], false);
+    agrees_in_f32::<Atomic<f32, 2>, Atomic<f64, 2>>([1e-10, 1.1e-10], true);
+    // Here the formula's own squares overflow.
+    assert!(!Named::<f32, 2>::new(0).forward(State::new([3e20, 0.0], [0.0; 2])).is_finite());
+}

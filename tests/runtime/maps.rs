@@ -135,3 +135,17 @@ fn a_lattice_may_hold_boxed_maps_of_any_type() {
     assert_eq!((&lattice[0]).then(&lattice[1]).orbit(z).nth(1), Some(expected));
     assert_eq!(format!("{z:.1}; {z:?}"), "q = [0.2], p = [0.5]; State { q: [0.25], p: [0.5] }");
 }
+
+#[test]
+fn a_compositions_batch_equals_its_points() {
+    // The pendulum leaves its angle outside [−π, π), and the Hénon map does not have that period.
+    let (net, start) = (Pendulum::<f64, 1>::new(0), line(300, 9.0));
+    let map = (&net).then(Henon).then(Henon.then(&net));
+    let (mut forward, mut backward) = (start.clone(), start.clone());
+    map.advance(&mut forward, 1);
+    map.rewind(&mut backward, 1);
+    for ((z, forward), backward) in start.into_iter().zip(forward).zip(backward) {
+        assert!((map.orbit(z).nth(1).unwrap() - forward).norm() < 1e-7, "from {z}");
+        assert!((map.backward_orbit(z).nth(1).unwrap() - backward).norm() < 1e-7, "from {z}");
+    }
+}

@@ -179,3 +179,31 @@ fn a_long_formula_is_shown_around_the_difference() {
     assert!(file.starts_with("     file: ...") && from_caret(file).starts_with("sin), F1"), "{message}");
     assert!(from_caret(network).starts_with("tanh), F1"), "{message}");
 }
+
+#[test]
+fn weights_that_f32_would_lose() {
+    symplectonet! { struct Net = qSh(F) where F: poly(3) + quad + mlp(2); }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let load = |name: &str, values: &[f64]| {
+        let (mut net, mut tensors) = (Net::<f64, 2>::new(0), Net::<f64, 2>::LAYOUT.tensors());
+        net.params_mut()[tensors.find(|tensor| tensor.name().is(name)).unwrap().range()]
+            .copy_from_slice(values);
+        net.save(&file).unwrap();
+        assert_eq!(Net::<f64, 2>::load(&file).unwrap(), net);
+        Net::<f32, 2>::load(&file)
+    };
+    let lost = |name, values, value| {
+        assert_refused(load(name, values).unwrap_err(), Mismatch::Underflow, [name, value])
+    };
+    lost("F.coefficients", &[1.0, 1e-20, 1e-50], "1e-50 at position 2");
+    lost("F.quadratic", &[1e-25, 0.0, 0.0, 3e-44], "3e-44");
+    lost("F.1.weight", &[1e-48, 2e-48], "2e-48");
+    for (name, values) in [
+        ("F.1.weight", [1e-3, 1e-50]),
+        ("F.0.bias", [1e-50, 0.0]),
+        ("F.linear", [1.0, 1e-50]),
+        ("F.linear", [1e-38, 0.0]),
+    ] {
+        load(name, &values).unwrap();
+    }
+}

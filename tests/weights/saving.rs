@@ -117,3 +117,16 @@ fn saving_swaps_in_a_new_file_and_keeps_links_and_permissions() {
     assert_eq!(Small::<f64, 2>::load(&path).unwrap(), Small::new(1));
     assert_eq!(Small::<f64, 2>::load(&old).unwrap(), scrambled(), "the old bytes were written over");
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_writes_through_dangling_links() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second, target] = ["first", "runs/second", "runs/map"].map(|name| folder.path().join(name));
+    fs::create_dir(folder.path().join("runs")).unwrap();
+    std::os::unix::fs::symlink("runs/second", &first).unwrap();
+    std::os::unix::fs::symlink("map", &second).unwrap();
+    Small::<f64, 2>::new(1).save(&first).unwrap();
+    assert!(first.is_symlink() && second.is_symlink());
+    assert_eq!(Small::<f64, 2>::load(target).unwrap(), Small::new(1));
+}

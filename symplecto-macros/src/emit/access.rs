@@ -1,60 +1,14 @@
 //! Access by name: parts, potentials, constants and rates.
 
-use std::collections::HashMap;
-
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::fields::Kind;
 use super::names::{Names, is_keyword};
 use super::{Emitter, number};
-use crate::ast::Name;
-use crate::error::Result;
-use crate::plan::{Owner, Part, Plan, Term};
-use crate::symbolic::Leaf;
-
-/// The methods of every network, which an accessor would hide, and the keywords that cannot be raw.
-const RESERVED: &str = "new zeroed boxed params params_mut from_params at pullback initialise boxed_zeroed \
-    forward inverse tangent jacobian wrap orbit backward_orbit advance rewind record track then inverted \
-    par_advance loss loss_gradient fit save load clone \
-    self super crate _";
-
-/// Refuses names whose accessors would collide.
-pub fn check_names(plan: &Plan) -> Result<()> {
-    let terms = plan.owners.iter().flat_map(|owner| &owner.terms);
-    let formulas =
-        terms.filter_map(|term| if let Term::Formula(formula) = term { Some(formula) } else { None });
-    let constants = formulas.flat_map(|formula| &formula.constants).map(|(name, _)| (name, true));
-    let owners = plan.owners.iter().map(|owner| (&owner.name, owner.terms.is_empty()));
-    let parts = plan.parts.iter().map(|part| (&part.name, false));
-
-    let mut taken = HashMap::new();
-    for (Name { text, place }, has_setter) in parts.chain(owners).chain(constants) {
-        let getter = text.to_lowercase();
-        let setter = has_setter.then(|| format!("set_{getter}"));
-        for method in [getter].into_iter().chain(setter) {
-            if RESERVED.split_whitespace().any(|reserved| reserved == method) {
-                return Err(
-                    place.error(format!("rename `{text}`: its accessor would be `{method}`, which is taken"))
-                );
-            }
-            match taken.insert(method.clone(), text) {
-                Some(other) if other == text => {
-                    return Err(place.error(format!(
-                        "`{text}` is declared twice: each formula has constants of its own, so rename one"
-                    )));
-                }
-                Some(other) => {
-                    return Err(place.error(format!(
-                        "`{text}` and `{other}` would both have the accessor `{method}`: rename one"
-                    )));
-                }
-                None => {}
-            }
-        }
-    }
-    Ok(())
-}
+use symplecto_syntax::ast::Name;
+use symplecto_syntax::fields::Kind;
+use symplecto_syntax::plan::{Owner, Part, Term};
+use symplecto_syntax::symbolic::Leaf;
 
 fn accessor(name: &Name) -> Ident {
     let lower = name.text.to_lowercase();
@@ -80,8 +34,8 @@ impl Emitter<'_> {
             .iter()
             .enumerate()
             .filter_map(|(index, owner)| self.potential_accessor(index, owner));
-        let numbers = self.fields.iter().map(|field| {
-            let (name, owner) = (&field.name, &self.plan.owners[field.owner].name);
+        let numbers = self.fields.iter().zip(&self.field_names).map(|(field, name)| {
+            let owner = &self.plan.owners[field.owner].name;
             match field.kind {
                 Kind::Rate => self.number_accessors(owner, "rate of damping", &quote!(self.#name.0)),
                 Kind::Constants(formula) => {
@@ -128,7 +82,7 @@ impl Emitter<'_> {
         let documentation = format!(" The potential `{}`.{}", owner.name.text, which_copy(indices));
         Some(quote! {
             #[doc = #documentation]
-            pub fn #name(&self #(, #indices: usize)*) -> #rt::NamedPotential<impl #rt::Potential<#t, #m>, #t, #m, #k> {
+            pub fn #name(&self #(, #indices: usize)*) -> #rt::NamedPotential<impl #rt::Potential<#t, #rt::Const<#m>>, #t, #m, #k> {
                 #rt::NamedPotential::new(#potential)
             }
         })

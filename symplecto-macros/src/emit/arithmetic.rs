@@ -3,12 +3,12 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::fields::Kind;
 use super::names::{Namer, Names};
 use super::{Emitter, number};
-use crate::ast::{Expr, ExprKind, Function, Name, Size};
-use crate::plan::Formula;
-use crate::symbolic::{Constants, Factor, Leaf, Op, Program};
+use symplecto_syntax::ast::{Expr, ExprKind, Function, Name, Size};
+use symplecto_syntax::fields::{Field, Kind};
+use symplecto_syntax::plan::Formula;
+use symplecto_syntax::symbolic::{Constants, Factor, Leaf, Op, Program};
 
 /// An expression of more operations than this is bound to a name, to stay readable and shallow.
 const INLINED_OPERATIONS: usize = 6;
@@ -49,7 +49,7 @@ pub fn whole(expr: &Expr) -> TokenStream {
     };
     match &expr.kind {
         ExprKind::Number(n) => whole_number(*n as usize),
-        ExprKind::Path(path) => path.tokens.clone(),
+        ExprKind::Path(path) => crate::tokens::path(path),
         ExprKind::Sum(terms) => chain(terms, [quote!(+), quote!(-)]),
         ExprKind::Product(factors) => chain(factors, [quote!(*), quote!(/)]),
         _ => unreachable!("the parser accepts nothing else in a size"),
@@ -166,7 +166,7 @@ impl<'a> Writer<'a> {
         for (index, &op) in program.ops.iter().enumerate() {
             let code = match op {
                 Op::Leaf(Leaf::Constant(i)) => {
-                    let path = &constants[i].tokens;
+                    let path = crate::tokens::path(&constants[i]);
                     Code::atom(quote!((#path as f64)), true)
                 }
                 Op::Leaf(other) => Code::atom(leaf(other), false),
@@ -260,7 +260,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn closed_forms(&self) -> TokenStream {
-        let closed_form = |(id, field): (usize, &super::Field)| match field.kind {
+        let closed_form = |(id, field): (usize, &Field)| match field.kind {
             Kind::Constants(formula) => Some(self.closed_form(id, formula)),
             _ => None,
         };

@@ -10,34 +10,39 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use crate::ast::{Form, Path, Size};
-use crate::canonical::{Piece, render};
-use crate::error::{Error, Place, Result};
-use crate::plan::{Plan, Step, Term};
-use fields::Field;
+use symplecto_syntax::ast::Size;
+use symplecto_syntax::canonical::{Piece, render};
+use symplecto_syntax::error::{Error, Result};
+use symplecto_syntax::fields::Field;
+use symplecto_syntax::plan::{Plan, Step, Term};
+
+use crate::item::Form;
+use crate::tokens::{self, place};
 use names::Names;
 
 struct Emitter<'a> {
     plan: &'a Plan,
     names: Names,
     fields: Vec<Field<'a>>,
+    field_names: Vec<Ident>,
 }
 
 /// The code for one network. `krate` is the path of the `symplecto` crate.
 pub fn emit(krate: &TokenStream, form: &Form, plan: &Plan) -> Result<TokenStream> {
     match form {
         Form::Item { attributes, visibility, name } => {
-            Emitter::new(plan, name)?.item(krate, attributes, visibility)
+            Emitter::new(plan, name).item(krate, attributes, visibility)
         }
         Form::Expression { precision, n } => {
             if let Ok(literal) = syn::parse2::<syn::LitInt>(n.clone()) {
-                let n = literal.base10_parse()?;
-                if let Some((_, message)) = needs(plan).into_iter().find(|(range, _)| !range.contains(&n)) {
-                    return Err(Place::from(literal.span()).error(message));
+                let n =
+                    literal.base10_parse().map_err(|error| place(error.span()).error(error.to_string()))?;
+                if let Some((_, message)) = plan.needs().into_iter().find(|(range, _)| !range.contains(&n)) {
+                    return Err(place(literal.span()).error(message));
                 }
             }
             let name = Ident::new("UnnamedNetwork", Span::call_site());
-            let item = Emitter::new(plan, &name)?.item(krate, &[], &syn::Visibility::Inherited)?;
+            let item = Emitter::new(plan, &name).item(krate, &[], &syn::Visibility::Inherited)?;
             Ok(quote!({ #item <#name<#precision, #n> as #krate::__private::Network<_, _, 0>>::new(0) }))
         }
     }
@@ -45,8 +50,8 @@ pub fn emit(krate: &TokenStream, form: &Form, plan: &Plan) -> Result<TokenStream
 
 /// The network's name for a type that has the error in it. The compiler says nothing further about such a
 /// type, so the code that uses the network adds no errors of its own.
-pub fn stub(form: &Form, error: Error) -> TokenStream {
-    let error = syn::Error::from(error).into_compile_error();
+pub fn stub(form: &Form, error: &Error) -> TokenStream {
+    let error = tokens::compile_error(error);
     let Form::Item { attributes, visibility, name } = form else { return error };
     let conditions = conditions(attributes);
     quote!(#(#conditions)* #visibility type #name<T, const N: usize> = [T; #error];)
@@ -56,25 +61,14 @@ fn conditions(attributes: &[syn::Attribute]) -> impl Iterator<Item = &syn::Attri
     attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"))
 }
 
-/// The values of N that formulas and angles allow, each with the message for any other.
-fn needs(plan: &Plan) -> Vec<(std::ops::RangeInclusive<usize>, String)> {
-    let formula =
-        plan.fixed_n.iter().map(|(n, name)| (*n..=*n, format!("the formula `{}` needs N = {n}", name.text)));
-    let angle = plan
-        .last_angle
-        .iter()
-        .map(|(i, _)| (i + 1..=usize::MAX, format!("the angle q{0} needs N ≥ {0}", i + 1)));
-    formula.chain(angle).collect()
-}
-
 fn number(n: usize) -> Literal {
     Literal::usize_unsuffixed(n)
 }
 
 impl<'a> Emitter<'a> {
-    fn new(plan: &'a Plan, name: &Ident) -> Result<Self> {
-        access::check_names(plan)?;
-        Ok(Self { plan, names: Names::new(plan, name), fields: fields::of(plan) })
+    fn new(plan: &'a Plan, name: &Ident) -> Self {
+        let fields = plan.fields();
+        Self { plan, names: Names::new(plan, name), field_names: fields::names(plan, &fields), fields }
     }
 
     fn item(
@@ -85,9 +79,7 @@ impl<'a> Emitter<'a> {
     ) -> Result<TokenStream> {
         let Names { net, rt, t, n, .. } = &self.names;
         if let Some(repr) = attributes.iter().find(|attribute| attribute.path().is_ident("repr")) {
-            return Err(
-                Place::from(repr.path().segments[0].ident.span()).error("a network is always `repr(C)`")
-            );
+            return Err(place(repr.path().segments[0].ident.span()).error("a network is always `repr(C)`"));
         }
         let runtime = quote!(#krate::__private);
         let fields = self.declarations(&runtime);
@@ -141,7 +133,7 @@ impl<'a> Emitter<'a> {
     /// The trait of that clause. The compiler shows its message only for a bound on a function, hence `new`.
     fn planes(&self) -> Option<TokenStream> {
         let (Names { net, rt, t, n, planes, .. }, bound) = (&self.names, self.bound()?);
-        let (allowed, message) = needs(self.plan).remove(0);
+        let (allowed, message) = self.plan.needs().remove(0);
         let (fixed, k) = (number(*allowed.start()), number(self.plan.parameters.len()));
         Some(quote! {
             #[diagnostic::on_unimplemented(message = #message, label = "N differs here")]
@@ -172,7 +164,7 @@ impl<'a> Emitter<'a> {
             let (value, message, limit) =
                 (arithmetic::size(size), format!("{what} must be from 1 to {limit}"), number(*limit));
             let holds = quote!(::core::matches!(#value, 1usize..=#limit));
-            let assertion = quote_spanned!(expr.place.span=> ::core::assert!(#holds, #message););
+            let assertion = quote_spanned!(tokens::span(&expr.place)=> ::core::assert!(#holds, #message););
             seen.insert(assertion.to_string()).then_some(assertion)
         };
         counts.chain(shapes).filter_map(check).collect()
@@ -180,7 +172,8 @@ impl<'a> Emitter<'a> {
 
     fn harmonics(&self) -> impl Iterator<Item = TokenStream> {
         self.plan.harmonics.iter().map(|&index| {
-            let Path { text, tokens } = &self.plan.constants[index];
+            let path = &self.plan.constants[index];
+            let (text, tokens) = (&path.text, tokens::path(path));
             let message = format!("`{text}` multiplies an angle, so it must be a whole number");
             let holds = quote!((#tokens as f64) % 1.0 == 0.0);
             quote_spanned!(tokens.span()=> ::core::assert!(#holds, #message);)
@@ -207,8 +200,8 @@ impl<'a> Emitter<'a> {
         };
         match &plan.last_angle {
             Some((last, place)) if *last > 0 && plan.fixed_n.is_none() => {
-                let (last, message) = (number(*last), needs(plan).remove(0).1);
-                let assertion = quote_spanned!(place.span=> ::core::assert!(#n > #last, #message););
+                let (last, message) = (number(*last), plan.needs().remove(0).1);
+                let assertion = quote_spanned!(tokens::span(place)=> ::core::assert!(#n > #last, #message););
                 // After a branch in the same body, the layout's references would not be `'static`.
                 quote!({ const { #assertion }; #layout })
             }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use proc_macro2::{Ident, Span};
 
-use crate::canonical::Piece;
-use crate::limits;
-use crate::plan::Plan;
+use symplecto_syntax::canonical::Piece;
+use symplecto_syntax::limits;
+use symplecto_syntax::plan::Plan;
 
 /// Hands out identifiers, each different from all before it and from Rust's keywords.
 #[derive(Clone, Default)]

@@ -5,8 +5,8 @@ use quote::{format_ident, quote};
 
 use super::names::Names;
 use super::{Emitter, arithmetic, number};
-use crate::plan::{Part, Step};
-use crate::symbolic::Leaf;
+use symplecto_syntax::plan::{Part, Step};
+use symplecto_syntax::symbolic::Leaf;
 
 /// A shared part of more blocks than this is a function of its own, so that code grows linearly.
 const INLINED_BLOCKS: usize = 8;
@@ -56,8 +56,8 @@ impl Emitter<'_> {
     }
 
     fn generics(&self) -> TokenStream {
-        let (Names { rt, t, n, pass_type, .. }, k) = (&self.names, number(self.plan.parameters.len()));
-        quote!(<#pass_type: #rt::Pass<#t, #n, #k>>)
+        let Names { rt, t, n, pass_type, .. } = &self.names;
+        quote!(<#pass_type: #rt::Pass<#t, #rt::Const<#n>>>)
     }
 
     fn walk_impl(&self, id: usize, body: impl Fn(Order) -> TokenStream) -> TokenStream {
@@ -95,13 +95,10 @@ impl Emitter<'_> {
 
     fn body(&self, steps: &[Step], context: Context) -> TokenStream {
         let is_read = |k| Step::flatten(steps).iter().any(|step| step.reads(Leaf::Parameter(k)));
-        let parameters = self.names.parameters.iter().enumerate();
-        let patterns = parameters.map(|(k, name)| if is_read(k) { quote!(#name) } else { quote!(_) });
-        let binding = (0..self.plan.parameters.len())
-            .any(is_read)
-            .then(|| quote!(let [#(#patterns),*] = pass.parameters();));
+        let parameters = self.names.parameters.iter().enumerate().filter(|&(k, _)| is_read(k));
+        let (indices, names): (Vec<_>, Vec<_>) = parameters.map(|(k, name)| (number(k), name)).unzip();
         let steps = self.steps(steps, context);
-        quote!(#binding #steps)
+        quote!(#(let #names = pass.parameter(#indices);)* #steps)
     }
 
     fn steps(&self, steps: &[Step], context: Context) -> TokenStream {

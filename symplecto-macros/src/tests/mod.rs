@@ -1,21 +1,22 @@
-//! The stages as ordinary functions, without the compiler.
+//! The expansion as an ordinary function, without the compiler.
 
 mod golden;
-mod mistakes;
-mod planning;
-mod symbolic;
 
-use crate::plan::Plan;
+use quote::quote;
 
-/// Plans `struct Net` followed by `source`, or gives the message that the user would see.
-fn try_plan(attributes: &str, source: &str) -> Result<Plan, String> {
-    let tokens = format!("{attributes} struct Net{source};").parse().expect("the source is Rust tokens");
-    let (mut definitions, error) = crate::parse::definitions(tokens);
-    assert!(error.is_none(), "{error:?}");
-    let plan = definitions.remove(0).network.and_then(|network| crate::plan::plan(&network));
-    plan.map_err(|error| syn::Error::from(error).to_string())
+fn expansion(source: &str) -> String {
+    let source: proc_macro2::TokenStream = source.parse().expect("the source is Rust tokens");
+    crate::expand::expand(quote!(symplecto struct Net #source;)).to_string()
 }
 
-fn plan(source: &str) -> Plan {
-    try_plan("", source).unwrap_or_else(|message| panic!("{source}: {message}"))
+#[test]
+fn a_keyword_in_a_path_is_refused() {
+    assert!(expansion("= qSh(F) where F: each(|x| x * where::K)").contains("`where::K` is not a path"));
+    assert!(expansion("= \"qSh(consts::fn * F)\"").contains("`consts::fn` is not a path"));
+    assert!(!expansion("= qSh(crate::consts::K * super::K * self::K * F)").contains("compile_error"));
+}
+
+#[test]
+fn deep_groups_of_tokens_are_refused() {
+    assert!(expansion(&format!("= {}qSh(F){}", "(".repeat(200), ")".repeat(200))).contains("nest at most"));
 }

@@ -1,20 +1,21 @@
 //! The reflection R(q, p) = (q, −p), of which `Rev(A)` = R ∘ A⁻¹ ∘ R ∘ A has two.
 
 use super::{Block, Input, Kind, Phase, Step};
+use crate::dim::Dim;
 use crate::engine::Engine;
 use crate::maths::Real;
-use crate::potentials::Back;
+use crate::potentials::Backprop;
 
 /// It is its own inverse, Jacobian and transpose, and ignores its factor.
 #[derive(Clone, Copy)]
 pub struct Flip;
 
-impl<T: Real, const N: usize> Block<T, N> for Flip {
+impl<T: Real, N: Dim> Block<T, N> for Flip {
     const KIND: Kind = Kind::Flip;
 
     #[inline(always)]
-    fn apply<E: Engine<Real = T>>(self, _: Step<E>, z: &mut Phase<E::Number, N>, _: &mut [E::Unit]) {
-        for i in 0..N {
+    fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, _: &mut [E::Unit]) {
+        for i in 0..step.n.get() {
             z.p[i] = -z.p[i];
         }
     }
@@ -22,10 +23,10 @@ impl<T: Real, const N: usize> Block<T, N> for Flip {
     #[inline(always)]
     fn tangent<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         _: Input<E, N>,
-        v: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        v: Phase<E, N>,
+        back: Backprop<E>,
     ) {
         self.apply(step, v, back.work);
     }
@@ -33,10 +34,10 @@ impl<T: Real, const N: usize> Block<T, N> for Flip {
     #[inline(always)]
     fn pullback<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         z: Input<E, N>,
-        w: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        w: Phase<E, N>,
+        back: Backprop<E>,
     ) {
         self.tangent(step, z, w, back);
     }

@@ -19,51 +19,53 @@ pub use rotation::{Ellipses, Rotation};
 pub use shear::{PShear, QShear};
 pub use stretch::Stretch;
 
+use crate::dim::{Dim, Len};
 use crate::engine::Engine;
 use crate::layout::Room;
 use crate::maths::Real;
-use crate::potentials::{At, Back};
+use crate::potentials::{At, Backprop, Numbers};
 
 /// A state in lanes, or a tangent or cotangent at one.
-#[derive(Clone, Copy)]
-pub struct Phase<L, const N: usize> {
-    pub(crate) q: [L; N],
-    pub(crate) p: [L; N],
+pub struct Phase<'a, E: Engine, N: Dim> {
+    pub(crate) q: &'a mut Numbers<E, N>,
+    pub(crate) p: &'a mut Numbers<E, N>,
 }
 
-/// What a block is applied with: the engine, its factor c, and the family's parameters.
+impl<E: Engine, N: Dim> Phase<'_, E, N> {
+    /// The same, for a shorter time.
+    #[inline(always)]
+    pub(crate) fn borrow(&mut self) -> Phase<'_, E, N> {
+        Phase { q: self.q, p: self.p }
+    }
+}
+
+/// What a block is applied with: the engine, the number of planes, its factor c, and the family's parameters.
 #[derive(Clone, Copy)]
-pub struct Step<'a, E: Engine> {
+pub struct Step<'a, E: Engine, N> {
     pub(crate) e: E,
+    pub(crate) n: N,
     pub(crate) c: E::Number,
     pub(crate) parameters: &'a [E::Number],
 }
 
-impl<'a, E: Engine> Step<'a, E> {
+impl<'a, E: Engine, N: Dim> Step<'a, E, N> {
     #[inline(always)]
-    fn at<const M: usize>(self, x: &'a [E::Number; M]) -> At<'a, E, M> {
-        At { e: self.e, x, parameters: self.parameters }
+    fn at(self, x: &'a Numbers<E, N>) -> At<'a, E, N> {
+        At { e: self.e, n: self.n, x, parameters: self.parameters }
     }
 
-    /// c · `u`.
+    /// An array to add to, with a number for each plane. −0 is the number whose addition the compiler may drop.
     #[inline(always)]
-    fn scale<const M: usize>(self, u: &[E::Number; M]) -> [E::Number; M] {
-        let mut scaled = *u;
-        for i in 0..M {
-            scaled[i] = self.c * u[i];
-        }
-        scaled
-    }
-
-    /// An array to add to. −0 is the number whose addition the compiler may drop.
-    #[inline(always)]
-    fn empty<const M: usize>(self) -> [E::Number; M] {
-        [-self.e.zero(); M]
+    fn empty<'b>(self, spare: &mut &'b mut [E::Unit]) -> N::Buffer<'b, E::Number> {
+        self.e.buffer(self.n, -self.e.zero(), spare)
     }
 }
 
+/// The most arrays of [`Step::empty`] that a block and its potential hold at once.
+pub const TEMPORARIES: usize = 8;
+
 /// The state that a block was applied to.
-pub type Input<'a, E, const N: usize> = (&'a [<E as Engine>::Number; N], &'a [<E as Engine>::Number; N]);
+pub type Input<'a, E, N> = (&'a Numbers<E, N>, &'a Numbers<E, N>);
 
 /// Which block of the language a step is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,44 +87,51 @@ pub enum Kind {
 }
 
 /// A block, with references to its weights.
-pub trait Block<T: Real, const N: usize>: Copy {
+pub trait Block<T: Real, N: Dim>: Copy {
     /// Which it is.
     const KIND: Kind;
-    /// The size of its memo: its potential's, and at most N numbers of its own.
-    const ROOM: Room = Room::NONE;
+
+    /// The size of its memo on `n` planes: its potential's, and at most `n` numbers of its own.
+    #[inline(always)]
+    fn room(self, _n: N) -> Room {
+        Room::NONE
+    }
 
     /// Moves `z`, and keeps in `memo` what the derivatives need.
-    fn apply<E: Engine<Real = T>>(self, step: Step<E>, z: &mut Phase<E::Number, N>, memo: &mut [E::Unit]);
+    fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]);
     /// Multiplies `v` by the Jacobian at `z`.
     fn tangent<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         z: Input<E, N>,
-        v: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        v: Phase<E, N>,
+        back: Backprop<E>,
     );
     /// Multiplies `w` by the transposed Jacobian at `z`, and adds the gradient in the weights to the sink.
     fn pullback<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         z: Input<E, N>,
-        w: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        w: Phase<E, N>,
+        back: Backprop<E>,
     );
     /// Visits the first weights of each field that it reads.
     fn fields(self, visit: &mut dyn FnMut(&[T]));
 }
 
-/// Splits off the `M` numbers that a block keeps ahead of its potential's memo.
+/// Splits off the `len` numbers that a block keeps ahead of its potential's memo.
 #[inline(always)]
-fn keep<E: Engine, const M: usize>(memo: &mut [E::Unit]) -> (&mut [E::Number], &mut [E::Unit]) {
-    let (own, rest) = memo.split_at_mut(M.div_ceil(E::SPAN));
-    (&mut E::numbers_mut(own)[..M], rest)
+fn keep<E: Engine>(len: impl Len, memo: &mut [E::Unit]) -> (&mut [E::Number], &mut [E::Unit]) {
+    let (own, rest) = memo.split_at_mut(len.get().div_ceil(E::SPAN));
+    (&mut E::numbers_mut(own)[..len.get()], rest)
 }
 
 /// Reads them back.
 #[inline(always)]
-fn kept<'a, 's, E: Engine, const M: usize>(back: Back<'a, 's, E>) -> (&'a [E::Number], Back<'a, 's, E>) {
-    let (own, memo) = back.memo.split_at(M.div_ceil(E::SPAN));
-    (&E::numbers(own)[..M], Back { memo, ..back })
+fn kept<'a, 's, E: Engine>(
+    len: impl Len,
+    back: Backprop<'a, 's, E>,
+) -> (&'a [E::Number], Backprop<'a, 's, E>) {
+    let (own, memo) = back.memo.split_at(len.get().div_ceil(E::SPAN));
+    (&E::numbers(own)[..len.get()], Backprop { memo, ..back })
 }

@@ -1,11 +1,13 @@
 //! `Ridge(R)`: s = c R′(y), with y = a·q + b·p; Q = q + s b; P = p − s a.
 
 use super::{Block, Input, Kind, Phase, Step, keep, kept};
+use crate::dim::{Const, Dim};
 use crate::engine::Engine;
+use crate::flat::flat;
 use crate::layout::Room;
-use crate::layout::{Group, Role, Tensor, Weights, has_bit};
+use crate::layout::{FieldRef, Group, Role, Tensor, Weights, has_bit};
 use crate::maths::{Lane, Real};
-use crate::potentials::{Back, Potential};
+use crate::potentials::{At, Backprop, Numbers, Potential};
 
 /// The trained direction (a, b). For an angle, aᵢ counts as 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,16 +23,32 @@ impl<T, const N: usize, const ANGLES: u128> Weights for Direction<T, N, ANGLES> 
     const ANGLES: u128 = ANGLES;
 }
 
-impl<T: Real, const N: usize, const ANGLES: u128> Direction<T, N, ANGLES> {
+flat!([const N: usize, const ANGLES: u128] Direction<T, N, ANGLES>);
+
+/// The weights of a [`Direction`], on some number of planes.
+#[derive(Clone, Copy)]
+struct Axis<'a, E: Engine> {
+    a: &'a [E::Real],
+    b: &'a [E::Real],
+    angles: u128,
+}
+
+impl<'a, E: Engine> Axis<'a, E> {
+    #[inline(always)]
+    fn of<N: Dim>(field: &'a impl FieldRef<E::Real>, step: Step<E, N>) -> Self {
+        let (a, b) = field.numbers()[..2 * step.n.get()].split_at(step.n.get());
+        Self { a, b, angles: field.angles() }
+    }
+
     /// `sign` a·`x` + b·`y`.
     #[inline(always)]
-    fn project<L: Lane<Real = T>>(&self, x: &[L; N], y: &[L; N], sign: T) -> L {
+    fn project<N: Dim>(self, n: N, x: &Numbers<E, N>, y: &Numbers<E, N>, sign: E::Real) -> E::Number {
         let mut sum = y[0].splat(self.b[0]) * y[0];
-        for i in 0..N {
+        for i in 0..n.get() {
             if i > 0 {
                 sum = sum.splat(self.b[i]).mul_add(y[i], sum);
             }
-            if !has_bit(ANGLES, i) {
+            if !has_bit(self.angles, i) {
                 sum = sum.splat(sign * self.a[i]).mul_add(x[i], sum);
             }
         }
@@ -39,79 +57,90 @@ impl<T: Real, const N: usize, const ANGLES: u128> Direction<T, N, ANGLES> {
 
     /// Adds `s` b to `x`, and `t` a to `y`.
     #[inline(always)]
-    fn push<L: Lane<Real = T>>(&self, s: L, x: &mut [L; N], t: L, y: &mut [L; N]) {
-        for i in 0..N {
+    fn push<N: Dim>(self, n: N, s: E::Number, x: &mut Numbers<E, N>, t: E::Number, y: &mut Numbers<E, N>) {
+        for i in 0..n.get() {
             x[i] = s.splat(self.b[i]).mul_add(s, x[i]);
-            if !has_bit(ANGLES, i) {
+            if !has_bit(self.angles, i) {
                 y[i] = t.splat(self.a[i]).mul_add(t, y[i]);
             }
         }
     }
 }
 
+/// The potential's one input.
+#[inline(always)]
+fn at<'a, E: Engine, N>(step: Step<'a, E, N>, y: &'a [E::Number; 1]) -> At<'a, E, Const<1>> {
+    At { e: step.e, n: Const, x: y, parameters: step.parameters }
+}
+
 /// The ridge, which keeps y.
 #[derive(Clone, Copy)]
-pub struct Ridge<'a, P, T, const N: usize, const ANGLES: u128>(pub P, pub &'a Direction<T, N, ANGLES>);
+pub struct Ridge<P, W>(pub P, pub W);
 
-impl<T: Real, const N: usize, P: Potential<T, 1>, const ANGLES: u128> Block<T, N>
-    for Ridge<'_, P, T, N, ANGLES>
-{
+impl<T: Real, N: Dim, P: Potential<T, Const<1>>, W: FieldRef<T>> Block<T, N> for Ridge<P, W> {
     const KIND: Kind = Kind::Ridge;
-    const ROOM: Room = P::ROOM.plus(Room::arrays(1, 1));
 
     #[inline(always)]
-    fn apply<E: Engine<Real = T>>(self, step: Step<E>, z: &mut Phase<E::Number, N>, memo: &mut [E::Unit]) {
-        let ((kept, memo), mut slope) = (keep::<E, 1>(memo), step.empty());
-        self.0.gradient(
-            step.at(&[self.1.project(&z.q, &z.p, T::one())]),
-            step.c.constant(1.0),
-            &mut slope,
-            memo,
-        );
+    fn room(self, _: N) -> Room {
+        self.0.room().plus(Room::arrays(1, 1))
+    }
+
+    #[inline(always)]
+    fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
+        let (axis, (kept, memo), mut slope) =
+            (Axis::of(&self.1, step), keep::<E>(Const::<1>, memo), [-step.e.zero()]);
+        let y = [axis.project(step.n, z.q, z.p, T::one())];
+        self.0.gradient(at(step, &y), step.c.constant(1.0), &mut slope, memo);
         kept[0] = slope[0];
         let s = step.c * slope[0];
-        self.1.push(s, &mut z.q, -s, &mut z.p);
+        axis.push(step.n, s, z.q, -s, z.p);
     }
 
     /// ṡ = c R″ (a·q̇ + b·ṗ);  Q̇ = q̇ + ṡ b;  Ṗ = ṗ − ṡ a.
     #[inline(always)]
     fn tangent<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         (q, p): Input<E, N>,
-        v: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        v: Phase<E, N>,
+        back: Backprop<E>,
     ) {
-        let (dy, mut ds) = (step.c * self.1.project(&v.q, &v.p, T::one()), step.empty());
-        self.0.pullback(step.at(&[self.1.project(q, p, T::one())]), &[dy], &mut ds, kept::<E, 1>(back).1);
-        self.1.push(ds[0], &mut v.q, -ds[0], &mut v.p);
+        let (axis, mut ds) = (Axis::of(&self.1, step), [-step.e.zero()]);
+        let (y, dy) =
+            (axis.project(step.n, q, p, T::one()), step.c * axis.project(step.n, v.q, v.p, T::one()));
+        self.0.pullback(at(step, &[y]), &[dy], &mut ds, kept(Const::<1>, back).1);
+        axis.push(step.n, ds[0], v.q, -ds[0], v.p);
     }
 
     /// ȳ = c R″ (b·Q̄ − a·P̄);  ā = ȳ q − s P̄;  b̄ = ȳ p + s Q̄;  q̄ = Q̄ + ȳ a;  p̄ = P̄ + ȳ b.
     #[inline(always)]
     fn pullback<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         (q, p): Input<E, N>,
-        w: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        w: Phase<E, N>,
+        back: Backprop<E>,
     ) {
-        let ((slope, mut back), mut dy) = (kept::<E, 1>(back), step.empty());
-        let (s, ds) = (step.c * slope[0], step.c * self.1.project(&w.p, &w.q, -T::one()));
-        self.0.pullback(step.at(&[self.1.project(q, p, T::one())]), &[ds], &mut dy, back.after(0));
-        for i in 0..N {
-            back.sink.add(&self.1.b[i], dy[0], p[i]);
-            back.sink.add(&self.1.b[i], s, w.q[i]);
-            if !has_bit(ANGLES, i) {
-                back.sink.add(&self.1.a[i], dy[0], q[i]);
-                back.sink.add(&self.1.a[i], -s, w.p[i]);
+        let (axis, (slope, mut back), mut dy) =
+            (Axis::of(&self.1, step), kept(Const::<1>, back), [-step.e.zero()]);
+        let (s, ds) = (step.c * slope[0], step.c * axis.project(step.n, w.p, w.q, -T::one()));
+        self.0.pullback(at(step, &[axis.project(step.n, q, p, T::one())]), &[ds], &mut dy, back.after(0));
+        if let Some(cells) = back.sink.cells(&self.1.numbers()[..2 * step.n.get()]) {
+            let (a, b) = cells.split_at_mut(step.n.get());
+            for i in 0..step.n.get() {
+                E::add_product(&mut b[i], dy[0], p[i]);
+                E::add_product(&mut b[i], s, w.q[i]);
+                if !has_bit(axis.angles, i) {
+                    E::add_product(&mut a[i], dy[0], q[i]);
+                    E::add_product(&mut a[i], -s, w.p[i]);
+                }
             }
         }
-        self.1.push(dy[0], &mut w.p, dy[0], &mut w.q);
+        axis.push(step.n, dy[0], w.p, dy[0], w.q);
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {
         self.0.fields(visit);
-        visit(&self.1.a);
+        visit(self.1.numbers());
     }
 }

@@ -4,11 +4,13 @@
 //! U = u cos φ + v sin φ and V = v cos φ − u sin φ.
 
 use super::{Block, Input, Kind, Phase, Step, keep, kept};
+use crate::dim::Dim;
 use crate::engine::{Engine, outline};
+use crate::flat::flat;
 use crate::layout::Room;
-use crate::layout::{Group, Role, Tensor, Weights};
+use crate::layout::{FieldRef, Group, Role, Tensor, Weights};
 use crate::maths::{Lane, Real, Scalar};
-use crate::potentials::{Back, Potential};
+use crate::potentials::{Backprop, Potential};
 
 /// Each plane's trained centre, and the logarithm of its aspect r, which keeps r positive.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,28 +28,43 @@ impl<T, const N: usize> Weights for Ellipses<T, N> {
     ]);
 }
 
+flat!([const N: usize] Ellipses<T, N>);
+
 /// A state in the coordinates in which the ellipses are circles.
-struct Circles<L, const N: usize> {
-    u: [L; N],
-    v: [L; N],
-    action: [L; N],
-    /// r and 1/r.
-    aspect: [(L, L); N],
+struct Circles<B> {
+    u: B,
+    v: B,
+    action: B,
+    r: B,
+    /// 1/r.
+    inverse: B,
 }
 
-impl<T: Real, const N: usize> Ellipses<T, N> {
-    #[inline(always)]
-    fn circles<L: Lane<Real = T>>(&self, q: &[L; N], p: &[L; N]) -> Circles<L, N> {
-        let (mut c, any) = (Circles { u: *q, v: *p, action: *q, aspect: [(q[0], q[0]); N] }, q[0]);
-        for i in 0..N {
-            let r = Scalar(self.log_aspect[i]).exp().0;
-            c.aspect[i] = (any.splat(r), any.splat(T::one() / r));
-            c.u[i] = (q[i] - any.splat(self.q[i])) * c.aspect[i].1;
-            c.v[i] = (p[i] - any.splat(self.p[i])) * c.aspect[i].0;
-            c.action[i] = c.u[i].mul_add(c.u[i], c.v[i] * c.v[i]) * any.constant(0.5);
-        }
-        c
+/// The tensors of [`Ellipses`] on `n` planes: q₀, p₀ and ln r.
+#[inline(always)]
+fn ellipses<T>(field: &impl FieldRef<T>, n: usize) -> [&[T]; 3] {
+    let all = field.numbers();
+    [&all[..n], &all[n..][..n], &all[2 * n..][..n]]
+}
+
+#[inline(always)]
+fn circles<'a, E: Engine, N: Dim>(
+    field: impl FieldRef<E::Real>,
+    step: Step<E, N>,
+    (q, p): Input<E, N>,
+    spare: &mut &'a mut [E::Unit],
+) -> Circles<N::Buffer<'a, E::Number>> {
+    let (e, [q0, p0, log_aspect]) = (step.e, ellipses(&field, step.n.get()));
+    let (u, v, action) = (step.empty(spare), step.empty(spare), step.empty(spare));
+    let mut c = Circles { u, v, action, r: step.empty(spare), inverse: step.empty(spare) };
+    for i in 0..step.n.get() {
+        let r = Scalar(log_aspect[i]).exp();
+        (c.r[i], c.inverse[i]) = (e.splat(r.0), e.splat((r.constant(1.0) / r).0));
+        c.u[i] = (q[i] - e.splat(q0[i])) * c.inverse[i];
+        c.v[i] = (p[i] - e.splat(p0[i])) * c.r[i];
+        c.action[i] = c.u[i].mul_add(c.u[i], c.v[i] * c.v[i]) * step.c.constant(0.5);
     }
+    c
 }
 
 #[inline(always)]
@@ -57,23 +74,28 @@ fn turn<L: Lane>((sin, cos): (L, L), u: L, v: L) -> (L, L) {
 
 /// The rotation, which keeps every action J.
 #[derive(Clone, Copy)]
-pub struct Rotation<'a, P, T, const N: usize>(pub P, pub &'a Ellipses<T, N>);
+pub struct Rotation<P, W>(pub P, pub W);
 
-impl<T: Real, const N: usize, P: Potential<T, N>> Block<T, N> for Rotation<'_, P, T, N> {
+impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotation<P, W> {
     const KIND: Kind = Kind::Rotation;
-    const ROOM: Room = P::ROOM.plus(Room::arrays(1, N));
 
     #[inline(always)]
-    fn apply<E: Engine<Real = T>>(self, step: Step<E>, z: &mut Phase<E::Number, N>, memo: &mut [E::Unit]) {
+    fn room(self, n: N) -> Room {
+        self.0.room().plus(Room::arrays(1, n.get()))
+    }
+
+    #[inline(always)]
+    fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
         outline!(step.e, {
-            let Circles { u, v, action, aspect } = self.1.circles(&z.q, &z.p);
-            let ((kept, memo), mut frequency) = (keep::<E, N>(memo), step.empty());
+            let (kept, mut memo) = keep::<E>(step.n, memo);
+            let Circles { u, v, action, r, inverse } = circles(self.1, step, (z.q, z.p), &mut memo);
+            let mut frequency = step.empty(&mut memo);
             self.0.gradient(step.at(&action), step.c.constant(1.0), &mut frequency, memo);
-            for i in 0..N {
+            for i in 0..step.n.get() {
                 // Adding the change makes φ = 0 the identity exactly.
                 let turned = turn((step.c * frequency[i]).sin_cos(), u[i], v[i]);
-                z.q[i] = (turned.0 - u[i]).mul_add(aspect[i].0, z.q[i]);
-                z.p[i] = (turned.1 - v[i]).mul_add(aspect[i].1, z.p[i]);
+                z.q[i] = (turned.0 - u[i]).mul_add(r[i], z.q[i]);
+                z.p[i] = (turned.1 - v[i]).mul_add(inverse[i], z.p[i]);
                 kept[i] = frequency[i];
             }
         })
@@ -83,23 +105,24 @@ impl<T: Real, const N: usize, P: Potential<T, N>> Block<T, N> for Rotation<'_, P
     #[inline(always)]
     fn tangent<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         (q, p): Input<E, N>,
-        d: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        d: Phase<E, N>,
+        back: Backprop<E>,
     ) {
         outline!(step.e, {
-            let Circles { u, v, action, aspect } = self.1.circles(q, p);
-            let ((frequency, back), mut dj, mut dphi) = (kept::<E, N>(back), step.empty(), step.empty());
-            for i in 0..N {
-                (d.q[i], d.p[i]) = (d.q[i] * aspect[i].1, d.p[i] * aspect[i].0);
+            let (frequency, mut back) = kept(step.n, back);
+            let Circles { u, v, action, r, inverse } = circles(self.1, step, (q, p), &mut back.work);
+            let (mut dj, mut dphi) = (step.empty(&mut back.work), step.empty(&mut back.work));
+            for i in 0..step.n.get() {
+                (d.q[i], d.p[i]) = (d.q[i] * inverse[i], d.p[i] * r[i]);
                 dj[i] = step.c * (u[i] * d.q[i] + v[i] * d.p[i]);
             }
             self.0.pullback(step.at(&action), &dj, &mut dphi, back);
-            for i in 0..N {
+            for i in 0..step.n.get() {
                 let (du, dv) = (d.q[i] + v[i] * dphi[i], d.p[i] - u[i] * dphi[i]);
                 let turned = turn((step.c * frequency[i]).sin_cos(), du, dv);
-                (d.q[i], d.p[i]) = (turned.0 * aspect[i].0, turned.1 * aspect[i].1);
+                (d.q[i], d.p[i]) = (turned.0 * r[i], turned.1 * inverse[i]);
             }
         })
     }
@@ -110,37 +133,38 @@ impl<T: Real, const N: usize, P: Potential<T, N>> Block<T, N> for Rotation<'_, P
     #[inline(always)]
     fn pullback<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         (q, p): Input<E, N>,
-        w: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        w: Phase<E, N>,
+        back: Backprop<E>,
     ) {
         outline!(step.e, {
-            let (Circles { u, v, action, aspect }, one) = (self.1.circles(q, p), step.c.constant(1.0));
-            let ((frequency, mut back), mut dphi, mut dj) = (kept::<E, N>(back), step.empty(), step.empty());
-            for i in 0..N {
+            let ((frequency, mut back), one) = (kept(step.n, back), step.c.constant(1.0));
+            let Circles { u, v, action, r, inverse } = circles(self.1, step, (q, p), &mut back.work);
+            let (mut dphi, mut dj) = (step.empty(&mut back.work), step.empty(&mut back.work));
+            let [q0, p0, log_aspect] = ellipses(&self.1, step.n.get());
+            for i in 0..step.n.get() {
                 let (sin, cos) = (step.c * frequency[i]).sin_cos();
-                let (turned, du, dv) =
-                    (turn((sin, cos), u[i], v[i]), w.q[i] * aspect[i].0, w.p[i] * aspect[i].1);
-                back.sink.add(&self.1.q[i], one, w.q[i]);
-                back.sink.add(&self.1.p[i], one, w.p[i]);
-                back.sink.add(&self.1.log_aspect[i], one, du * turned.0 - dv * turned.1);
+                let (turned, du, dv) = (turn((sin, cos), u[i], v[i]), w.q[i] * r[i], w.p[i] * inverse[i]);
+                back.sink.add(&q0[i], one, w.q[i]);
+                back.sink.add(&p0[i], one, w.p[i]);
+                back.sink.add(&log_aspect[i], one, du * turned.0 - dv * turned.1);
                 (w.q[i], w.p[i]) = turn((-sin, cos), du, dv);
                 dphi[i] = step.c * (w.q[i] * v[i] - w.p[i] * u[i]);
             }
             self.0.pullback(step.at(&action), &dphi, &mut dj, back.after(0));
-            for i in 0..N {
+            for i in 0..step.n.get() {
                 let (du, dv) = (u[i].mul_add(dj[i], w.q[i]), v[i].mul_add(dj[i], w.p[i]));
-                (w.q[i], w.p[i]) = (du * aspect[i].1, dv * aspect[i].0);
-                back.sink.add(&self.1.q[i], -one, w.q[i]);
-                back.sink.add(&self.1.p[i], -one, w.p[i]);
-                back.sink.add(&self.1.log_aspect[i], -one, du * u[i] - dv * v[i]);
+                (w.q[i], w.p[i]) = (du * inverse[i], dv * r[i]);
+                back.sink.add(&q0[i], -one, w.q[i]);
+                back.sink.add(&p0[i], -one, w.p[i]);
+                back.sink.add(&log_aspect[i], -one, du * u[i] - dv * v[i]);
             }
         })
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {
         self.0.fields(visit);
-        visit(&self.1.q);
+        visit(self.1.numbers());
     }
 }

@@ -1,10 +1,28 @@
 //! `qSh(F)`: q ← q + c ∇F(p), and `pSh(G)`: p ← p + c ∇G(q).
 
 use super::{Block, Input, Kind, Phase, Step};
+use crate::dim::Dim;
 use crate::engine::Engine;
 use crate::layout::Room;
 use crate::maths::Real;
-use crate::potentials::{Back, Potential};
+use crate::potentials::{Backprop, Numbers, Potential};
+
+/// Adds c ∇²V(x) `u` to `out`.
+#[inline(always)]
+fn add_hessian<E: Engine, N: Dim>(
+    potential: impl Potential<E::Real, N>,
+    step: Step<E, N>,
+    x: &Numbers<E, N>,
+    u: &Numbers<E, N>,
+    out: &mut Numbers<E, N>,
+    mut back: Backprop<E>,
+) {
+    let mut scaled = step.empty(&mut back.work);
+    for i in 0..step.n.get() {
+        scaled[i] = step.c * u[i];
+    }
+    potential.pullback(step.at(x), &*scaled, out, back);
+}
 
 macro_rules! shear {
     ($name:ident moves $moved:ident by $fixed:ident = z.$index:tt) => {
@@ -12,42 +30,41 @@ macro_rules! shear {
         #[derive(Clone, Copy)]
         pub struct $name<P>(pub P);
 
-        impl<T: Real, const N: usize, P: Potential<T, N>> Block<T, N> for $name<P> {
+        impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for $name<P> {
             const KIND: Kind = Kind::$name;
-            const ROOM: Room = P::ROOM;
 
             #[inline(always)]
-            fn apply<E: Engine<Real = T>>(
-                self,
-                step: Step<E>,
-                z: &mut Phase<E::Number, N>,
-                memo: &mut [E::Unit],
-            ) {
-                self.0.gradient(step.at(&z.$fixed), step.c, &mut z.$moved, memo);
+            fn room(self, _: N) -> Room {
+                self.0.room()
+            }
+
+            #[inline(always)]
+            fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
+                self.0.gradient(step.at(z.$fixed), step.c, z.$moved, memo);
             }
 
             /// The moved half gains c ∇²V times the fixed half.
             #[inline(always)]
             fn tangent<E: Engine<Real = T>>(
                 self,
-                step: Step<E>,
+                step: Step<E, N>,
                 z: Input<E, N>,
-                v: &mut Phase<E::Number, N>,
-                back: Back<E>,
+                v: Phase<E, N>,
+                back: Backprop<E>,
             ) {
-                self.0.pullback(step.at(z.$index), &step.scale(&v.$fixed), &mut v.$moved, back);
+                add_hessian(self.0, step, z.$index, v.$fixed, v.$moved, back);
             }
 
             /// The fixed half gains c ∇²V times the moved half.
             #[inline(always)]
             fn pullback<E: Engine<Real = T>>(
                 self,
-                step: Step<E>,
+                step: Step<E, N>,
                 z: Input<E, N>,
-                w: &mut Phase<E::Number, N>,
-                back: Back<E>,
+                w: Phase<E, N>,
+                back: Backprop<E>,
             ) {
-                self.0.pullback(step.at(z.$index), &step.scale(&w.$moved), &mut w.$fixed, back);
+                add_hessian(self.0, step, z.$index, w.$moved, w.$fixed, back);
             }
 
             fn fields(self, visit: &mut dyn FnMut(&[T])) {

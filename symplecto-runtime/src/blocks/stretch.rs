@@ -1,34 +1,44 @@
 //! `St(Φ)`: s = c ∇Φ(x), with x = q ⊙ p; Q = q ⊙ eˢ; P = p ⊙ e⁻ˢ.
 
 use super::{Block, Input, Kind, Phase, Step, keep, kept};
+use crate::dim::Dim;
 use crate::engine::{Engine, outline};
 use crate::layout::Room;
 use crate::maths::{Lane, Real};
-use crate::potentials::{Back, Potential};
+use crate::potentials::{Backprop, Potential};
 
 /// The stretch, which keeps every product qᵢpᵢ.
 #[derive(Clone, Copy)]
 pub struct Stretch<P>(pub P);
 
 #[inline(always)]
-fn products<L: Lane, const N: usize>(q: &[L; N], p: &[L; N]) -> [L; N] {
-    let mut x = *q;
-    for i in 0..N {
+fn products<'a, E: Engine, N: Dim>(
+    step: Step<E, N>,
+    (q, p): Input<E, N>,
+    spare: &mut &'a mut [E::Unit],
+) -> N::Buffer<'a, E::Number> {
+    let mut x = step.empty(spare);
+    for i in 0..step.n.get() {
         x[i] = q[i] * p[i];
     }
     x
 }
 
-impl<T: Real, const N: usize, P: Potential<T, N>> Block<T, N> for Stretch<P> {
+impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for Stretch<P> {
     const KIND: Kind = Kind::Stretch;
-    const ROOM: Room = P::ROOM.plus(Room::arrays(1, N));
 
     #[inline(always)]
-    fn apply<E: Engine<Real = T>>(self, step: Step<E>, z: &mut Phase<E::Number, N>, memo: &mut [E::Unit]) {
+    fn room(self, n: N) -> Room {
+        self.0.room().plus(Room::arrays(1, n.get()))
+    }
+
+    #[inline(always)]
+    fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
         outline!(step.e, {
-            let ((kept, memo), mut slope) = (keep::<E, N>(memo), step.empty());
-            self.0.gradient(step.at(&products(&z.q, &z.p)), step.c.constant(1.0), &mut slope, memo);
-            for i in 0..N {
+            let (kept, mut memo) = keep::<E>(step.n, memo);
+            let (x, mut slope) = (products(step, (z.q, z.p), &mut memo), step.empty(&mut memo));
+            self.0.gradient(step.at(&x), step.c.constant(1.0), &mut slope, memo);
+            for i in 0..step.n.get() {
                 let stretch = (step.c * slope[i]).exp();
                 (z.q[i], z.p[i], kept[i]) = (z.q[i] * stretch, z.p[i] / stretch, slope[i]);
             }
@@ -39,18 +49,19 @@ impl<T: Real, const N: usize, P: Potential<T, N>> Block<T, N> for Stretch<P> {
     #[inline(always)]
     fn tangent<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         (q, p): Input<E, N>,
-        v: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        v: Phase<E, N>,
+        back: Backprop<E>,
     ) {
         outline!(step.e, {
-            let ((slope, back), mut dx, mut ds) = (kept::<E, N>(back), step.empty(), step.empty());
-            for i in 0..N {
+            let (slope, mut back) = kept(step.n, back);
+            let (mut dx, mut ds) = (step.empty(&mut back.work), step.empty(&mut back.work));
+            for i in 0..step.n.get() {
                 dx[i] = step.c * (p[i] * v.q[i] + q[i] * v.p[i]);
             }
-            self.0.pullback(step.at(&products(q, p)), &dx, &mut ds, back);
-            for i in 0..N {
+            self.0.pullback(step.at(&products(step, (q, p), &mut back.work)), &dx, &mut ds, back);
+            for i in 0..step.n.get() {
                 let stretch = (step.c * slope[i]).exp();
                 (v.q[i], v.p[i]) = ((v.q[i] + q[i] * ds[i]) * stretch, (v.p[i] - p[i] * ds[i]) / stretch);
             }
@@ -61,20 +72,21 @@ impl<T: Real, const N: usize, P: Potential<T, N>> Block<T, N> for Stretch<P> {
     #[inline(always)]
     fn pullback<E: Engine<Real = T>>(
         self,
-        step: Step<E>,
+        step: Step<E, N>,
         (q, p): Input<E, N>,
-        w: &mut Phase<E::Number, N>,
-        back: Back<E>,
+        w: Phase<E, N>,
+        back: Backprop<E>,
     ) {
         outline!(step.e, {
-            let ((slope, back), mut ds, mut dx) = (kept::<E, N>(back), step.empty(), step.empty());
-            for i in 0..N {
+            let (slope, mut back) = kept(step.n, back);
+            let (mut ds, mut dx) = (step.empty(&mut back.work), step.empty(&mut back.work));
+            for i in 0..step.n.get() {
                 let stretch = (step.c * slope[i]).exp();
                 (w.q[i], w.p[i]) = (w.q[i] * stretch, w.p[i] / stretch);
                 ds[i] = step.c * (w.q[i] * q[i] - w.p[i] * p[i]);
             }
-            self.0.pullback(step.at(&products(q, p)), &ds, &mut dx, back);
-            for i in 0..N {
+            self.0.pullback(step.at(&products(step, (q, p), &mut back.work)), &ds, &mut dx, back);
+            for i in 0..step.n.get() {
                 (w.q[i], w.p[i]) = (p[i].mul_add(dx[i], w.q[i]), q[i].mul_add(dx[i], w.p[i]));
             }
         })

@@ -6,7 +6,8 @@
 
 use core::ops::Range;
 
-use super::{Engine, Matrix, Outer, WIDEST, block_size};
+use super::{Engine, Matrix, Outer, WIDEST, in_blocks};
+use crate::dim::{Len, may_hold};
 use crate::flat;
 use crate::layout::{Layout, Role};
 use crate::maths::{Lane, Real, Vector};
@@ -23,11 +24,12 @@ pub const fn if_large<'a>(layout: &'a Layout<'a>) -> Option<&'a Layout<'a>> {
 }
 
 /// Its rows at a time, whose sums fill at most three quarters of the registers.
-const fn rows<E: Engine>(inputs: usize) -> usize {
-    block_size(inputs, E::Cell::REGISTERS * 3 / 4 / COLUMNS)
+const fn rows<E: Engine>() -> usize {
+    E::Cell::REGISTERS * 3 / 4 / COLUMNS
 }
 
 /// Whether a matrix from `inputs` to `outputs` has its samples summed for each tile.
+#[inline(always)]
 const fn is_large<E: Engine>(inputs: usize, outputs: usize) -> bool {
     let (weights, padded) = (inputs * outputs, outputs.next_multiple_of(E::Cell::WIDTH));
     let fills_vectors = 8 * outputs >= 7 * padded;
@@ -85,49 +87,52 @@ impl<'a, E: Engine> Sink<'a, E> {
 
     /// Adds two outer products to the gradient of `matrix`.
     #[inline(always)]
-    pub(crate) fn add_outer<const I: usize, const X: usize, const O: usize>(
+    pub(crate) fn add_outer<I: Len, O: Len>(
         &mut self,
         e: E,
-        matrix: &Matrix<E::Real, I, X, O>,
+        matrix: Matrix<E::Real, I, O>,
         terms: [Outer<E>; 2],
     ) {
         let Some(cells) = &mut self.cells else { return };
         let (cells, spare) = cells.split_at_mut(self.weights.len());
-        let cells = &mut cells[offset(self.weights, flat::numbers(matrix))..][..(I + X) * O];
-        if const { is_large::<E>(I + X, O) } {
-            let units = O.div_ceil(E::Cell::WIDTH);
-            for block in 0..units.div_ceil(COLUMNS) {
-                let first = block * COLUMNS;
-                if const { O.div_ceil(E::Cell::WIDTH) % COLUMNS == 0 } || first + COLUMNS <= units {
-                    add_columns::<E, I, X, O, COLUMNS>(cells, spare, terms, first);
-                } else {
-                    add_columns::<E, I, X, O, 1>(cells, spare, terms, first);
-                }
+        let cells = &mut cells[offset(self.weights, matrix.weights())..][..matrix.weights().len()];
+        let (shape, units) = ((matrix.inputs, matrix.outputs), matrix.outputs.get().div_ceil(E::Cell::WIDTH));
+        if const { E::Number::WIDTH > E::Cell::WIDTH }
+            && may_hold!(|inputs: I, outputs: O| is_large::<E>(inputs, outputs))
+            && is_large::<E>(shape.0.get(), shape.1.get())
+        {
+            for block in 0..units / COLUMNS {
+                add_columns::<E, I, O, COLUMNS>(cells, spare, shape, terms, block * COLUMNS);
             }
-        } else {
-            e.add_outer::<I, X, O>(cells, terms);
+            if may_hold!(|outputs: O| outputs.div_ceil(E::Cell::WIDTH) % COLUMNS == 1) && units % COLUMNS == 1
+            {
+                add_columns::<E, I, O, 1>(cells, spare, shape, terms, units - 1);
+            }
+        } else if may_hold!(|inputs: I, outputs: O| !is_large::<E>(inputs, outputs)) {
+            e.add_outer(cells, shape, terms);
         }
     }
 }
 
 /// Sums the outer products over a tile's samples, for `C` vectors of neurons from vector `first`.
 #[inline(always)]
-fn add_columns<E: Engine, const I: usize, const X: usize, const O: usize, const C: usize>(
+fn add_columns<E: Engine, I: Len, O: Len, const C: usize>(
     cells: &mut [E::Cell],
     spare: &mut [E::Cell],
+    (inputs, outputs): (I, O),
     terms: [Outer<E>; 2],
     first: usize,
 ) {
     let (width, samples, zero) = (E::Cell::WIDTH, E::Number::WIDTH, cells[0].constant(0.0));
     let by_sample = &mut spare.as_chunks_mut::<C>().0[..2 * samples];
     for (term, (_, neurons)) in terms.into_iter().enumerate() {
-        let neurons = flat::reals(&neurons[..O]);
+        let neurons = flat::reals(&neurons[..outputs.get()]);
         for square in 0..C * samples / width {
             let (c, s) = (square % C, square / C * width);
             let mut vectors = [zero; WIDEST];
             for j in 0..width {
                 // Past the last neuron any numbers will do, since their sums are never read.
-                let o = ((first + c) * width + j).min(O - 1);
+                let o = ((first + c) * width + j).min(outputs.get() - 1);
                 vectors[j] = zero.load(&neurons[o * samples + s..][..width]);
             }
             Vector::transpose(&mut vectors);
@@ -136,30 +141,27 @@ fn add_columns<E: Engine, const I: usize, const X: usize, const O: usize, const 
             }
         }
     }
-    let block = const { rows::<E>(I + X) };
-    for b in 0..(I + X).div_ceil(block) {
-        // The last block overlaps the one before, and adds only its own rows.
-        let row = (b * block).min(I + X - block);
+    in_blocks!(inputs.get(), I::FIXED, rows::<E>(), |row, size, done| {
         let mut sums = [[zero; C]; WIDEST];
         for term in 0..2 {
             let (x, by_sample) =
-                (flat::reals(&terms[term].0[row..][..block]), &by_sample[term * samples..][..samples]);
+                (flat::reals(&terms[term].0[row..][..size]), &by_sample[term * samples..][..samples]);
             for s in 0..samples {
-                for i in 0..block {
+                for i in 0..size {
                     for c in 0..C {
                         sums[i][c] = zero.splat(x[i * samples + s]).mul_add(by_sample[s][c], sums[i][c]);
                     }
                 }
             }
         }
-        for i in 0..block {
-            if const { (I + X).is_multiple_of(rows::<E>(I + X)) } || row + i >= b * block {
+        for i in 0..size {
+            if i >= done {
                 for c in 0..C {
-                    cells[(row + i) * O.div_ceil(width) + first + c] += sums[i][c];
+                    cells[(row + i) * outputs.get().div_ceil(width) + first + c] += sums[i][c];
                 }
             }
         }
-    }
+    });
 }
 
 /// Visits runs of weights, each with the number of its outputs if it is a large matrix.

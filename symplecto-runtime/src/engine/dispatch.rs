@@ -4,7 +4,7 @@ use core::sync::atomic::{AtomicU8, Ordering};
 
 use fearless_simd::Level;
 
-use super::{Engine, Neurons, Samples};
+use super::{Engine, NeuronLanes, SampleLanes};
 use crate::maths::{Instructions, Real, Scalar, Vector, Wide};
 
 /// The instruction sets that kernels are compiled for. Their results agree to rounding.
@@ -70,18 +70,18 @@ pub trait Target: Vector {
 }
 
 impl<T: Real> Target for Scalar<T> {
-    type Point = Samples<Self>;
+    type Point = SampleLanes<Self>;
     #[inline(always)]
-    fn point(self) -> Samples<Self> {
-        Samples(self)
+    fn point(self) -> SampleLanes<Self> {
+        SampleLanes(self)
     }
 }
 
 impl<T: Real, S: Instructions> Target for Wide<T, S> {
-    type Point = Neurons<Self>;
+    type Point = NeuronLanes<Self>;
     #[inline(always)]
-    fn point(self) -> Neurons<Self> {
-        Neurons(self)
+    fn point(self) -> NeuronLanes<Self> {
+        NeuronLanes(self)
     }
 }
 

@@ -1,34 +1,44 @@
 //! Two ways to fill the lanes, under the same kernels.
 //!
-//! A batch puts [samples](Samples) in lanes and broadcasts the weights. A single point puts
-//! [neurons](Neurons) in lanes. Only the few matrix primitives of [`Engine`] differ.
+//! A batch puts [samples](SampleLanes) in lanes and broadcasts the weights. A single point puts
+//! [neurons](NeuronLanes) in lanes. Only the few matrix primitives of [`Engine`] differ.
 
 mod cells;
 mod dispatch;
 mod neurons;
 mod samples;
-mod stack;
+mod scratch;
 
 pub use cells::{Sink, clear, if_large, offset, spare_cells, total};
 pub use dispatch::{InstructionSet, Target, Task, dispatch, vectorised};
-pub use neurons::Neurons;
-pub use samples::Samples;
-pub(crate) use stack::{Kernel, on_stack};
+pub use neurons::NeuronLanes;
+pub use samples::SampleLanes;
+pub(crate) use scratch::{Kernel, on_stack};
 
-use crate::flat;
+use crate::dim::{Dim, Len};
 use crate::maths::{Lane, Real, Vector, WIDEST};
 
-/// The weights from `I` + `E` inputs to `O` neurons, one row for each input.
+/// The weights from some inputs to some neurons, one row for each input.
 ///
-/// `I + E` cannot be written in a type, hence the two arrays.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
-pub struct Matrix<T, const I: usize, const E: usize, const O: usize>([[T; O]; I], [[T; O]; E]);
+/// Unless the number of neurons is fixed, [`WIDEST`] numbers must follow the last row, because a row's last
+/// vector is loaded whole and then masked. The same holds for a vector of weights.
+#[derive(Clone, Copy)]
+pub struct Matrix<'a, T, I, O> {
+    pub(crate) numbers: &'a [T],
+    pub(crate) inputs: I,
+    pub(crate) outputs: O,
+}
 
-impl<T: Real, const I: usize, const E: usize, const O: usize> Matrix<T, I, E, O> {
+impl<'a, T, I: Len, O: Len> Matrix<'a, T, I, O> {
     #[inline(always)]
-    pub(crate) fn rows(&self) -> &[[T; O]] {
-        flat::numbers(self).as_chunks().0
+    fn row(&self, i: usize) -> &'a [T] {
+        &self.numbers[i * self.outputs.get()..][..self.outputs.get()]
+    }
+
+    /// Just its own numbers.
+    #[inline(always)]
+    pub(crate) fn weights(&self) -> &'a [T] {
+        &self.numbers[..self.inputs.get() * self.outputs.get()]
     }
 }
 
@@ -36,7 +46,7 @@ impl<T: Real, const I: usize, const E: usize, const O: usize> Matrix<T, I, E, O>
 pub type Outer<'a, E> = (&'a [<E as Engine>::Number], &'a [<E as Engine>::Unit]);
 
 /// The primitives that kernels are built from. A value is the proof that the processor has them.
-pub trait Engine: Copy {
+pub trait Engine: Copy + 'static {
     /// The precision.
     type Real: Real;
     /// One number for each sample.
@@ -52,8 +62,8 @@ pub trait Engine: Copy {
     fn zero(self) -> Self::Number;
     /// A unit that is zero.
     fn zero_unit(self) -> Self::Unit;
-    /// Unit `k` of a vector of weights, with zeros past its end.
-    fn unit<const O: usize>(self, weights: &[Self::Real; O], k: usize) -> Self::Unit;
+    /// Unit `k` of a vector of `len` weights, with zeros past its end.
+    fn unit<O: Len>(self, weights: &[Self::Real], len: O, k: usize) -> Self::Unit;
     /// A layer neuron by neuron, with its padding.
     fn numbers(units: &[Self::Unit]) -> &[Self::Number];
     /// See [`Engine::numbers`].
@@ -61,31 +71,27 @@ pub trait Engine: Copy {
 
     /// Hands each unit of W `x` + `bias`, with its index, to `finish`. A store costs as much as a
     /// multiplication, so a caller does what it can there.
-    fn multiply<const I: usize, const E: usize, const O: usize>(
+    fn multiply<I: Len, O: Len>(
         self,
-        w: &Matrix<Self::Real, I, E, O>,
-        bias: Option<&[Self::Real; O]>,
+        w: Matrix<Self::Real, I, O>,
+        bias: Option<&[Self::Real]>,
         x: &[Self::Number],
         finish: impl FnMut(usize, Self::Unit),
     );
     /// The same for Wᵀ `delta`.
-    fn multiply_transposed<const I: usize, const E: usize, const O: usize>(
+    fn multiply_transposed<I: Len, O: Len>(
         self,
-        w: &Matrix<Self::Real, I, E, O>,
+        w: Matrix<Self::Real, I, O>,
         delta: &[Self::Unit],
         finish: impl FnMut(usize, Self::Unit),
     );
 
     /// Adds `a` · `b` to a weight's cell.
     fn add_product(cell: &mut Self::Cell, a: Self::Number, b: Self::Number);
-    /// Adds `unit` to the cells of unit `k` of a vector of `O` weights.
-    fn add_unit<const O: usize>(self, cells: &mut [Self::Cell], k: usize, unit: Self::Unit);
+    /// Adds `unit` to the cells of unit `k` of a vector of `len` weights.
+    fn add_unit<O: Len>(self, cells: &mut [Self::Cell], len: O, k: usize, unit: Self::Unit);
     /// Adds two outer products to the cells of a matrix.
-    fn add_outer<const I: usize, const E: usize, const O: usize>(
-        self,
-        cells: &mut [Self::Cell],
-        terms: [Outer<Self>; 2],
-    );
+    fn add_outer<I: Len, O: Len>(self, cells: &mut [Self::Cell], shape: (I, O), terms: [Outer<Self>; 2]);
 
     /// A cell that is zero.
     fn zero_cell(self) -> Self::Cell;
@@ -94,6 +100,20 @@ pub trait Engine: Copy {
     #[inline(always)]
     fn splat(self, x: Self::Real) -> Self::Number {
         self.zero().splat(x)
+    }
+
+    /// `len` copies of `fill`. Unless `len` is fixed, they are split off the end of `spare`.
+    #[inline(always)]
+    fn buffer<'a, N: Dim>(
+        self,
+        len: N,
+        fill: Self::Number,
+        spare: &mut &'a mut [Self::Unit],
+    ) -> N::Buffer<'a, Self::Number> {
+        if const { N::FIXED.is_some() } {
+            return len.buffer(fill, &mut []);
+        }
+        len.buffer(fill, Self::numbers_mut(split_end(spare, len.get().div_ceil(Self::SPAN))))
     }
 
     /// Gives `work` the engine's instructions, in a function of its own. See [`Vector::outline`].
@@ -120,6 +140,59 @@ macro_rules! outline {
     };
 }
 pub(crate) use outline;
+
+/// Splits the last `len` elements off `spare`.
+#[inline(always)]
+pub fn split_end<'a, U>(spare: &mut &'a mut [U], len: usize) -> &'a mut [U] {
+    let all = core::mem::take(spare);
+    let (front, end) = all.split_at_mut(all.len() - len);
+    *spare = front;
+    end
+}
+
+/// Covers `0..$total` with blocks of at most `$most`, and runs `$body` on each with a `$size` that is a constant, so
+/// that its sums stay in registers. The first `$done` places of a block belong to the one before.
+///
+/// `$fixed` is the total, if the compiler knows it. All blocks then have one size, which saves the code for a
+/// remainder. Otherwise the body is compiled for a few sizes.
+macro_rules! in_blocks {
+    ($total:expr, $fixed:expr, $most:expr, |$first:ident, $size:ident, $done:ident| $body:expr) => {{
+        let total: usize = $total;
+        #[allow(unused_mut, reason = "some bodies change nothing that they capture")]
+        let mut body = $crate::engine::block_body(
+            #[inline(always)]
+            |$first, $size, $done| $body,
+        );
+        if const { $fixed.is_some() } {
+            let size = const { $crate::engine::block_size(if let Some(total) = $fixed { total } else { 1 }, $most) };
+            for b in 0..total.div_ceil(size) {
+                let first = (b * size).min(total - size);
+                body(first, size, if total.is_multiple_of(size) { 0 } else { b * size - first });
+            }
+        } else {
+            let mut first = 0;
+            while first + $most <= total {
+                body(first, $most, 0);
+                first += $most;
+            }
+            in_blocks!(@rest total, first, body, $most, 6 5 4 3 2 1);
+        }
+    }};
+    (@rest $total:ident, $first:ident, $body:ident, $most:expr, $($size:literal)*) => {
+        $(if const { $size < $most } && $total - $first >= $size {
+            $body($first, $size, 0);
+            $first += $size;
+        })*
+        debug_assert_eq!($first, $total);
+    };
+}
+use in_blocks;
+
+/// Gives a closure its signature.
+#[inline(always)]
+fn block_body<F: FnMut(usize, usize, usize)>(body: F) -> F {
+    body
+}
 
 /// The size of the blocks that cover `total` with the least overlap: at most `most`, and at least half that.
 const fn block_size(total: usize, most: usize) -> usize {

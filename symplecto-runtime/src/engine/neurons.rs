@@ -1,45 +1,53 @@
 //! The engine for one point: neurons in lanes. What counts here is latency.
 
-use super::{Engine, Matrix, Outer, WIDEST, block_size};
+use super::{Engine, Matrix, Outer, WIDEST, in_blocks};
+use crate::dim::{Len, may_hold};
 use crate::flat;
-use crate::maths::{Scalar, Vector};
+use crate::maths::{Real, Scalar, Vector};
 
 /// Works on one sample, `W::WIDTH` neurons at a time.
 ///
 /// With `INLINE` the kernels are compiled into the walk, and the state stays in registers between blocks.
 #[derive(Clone, Copy, Debug)]
-pub struct Neurons<W, const INLINE: bool = false>(pub W);
+pub struct NeuronLanes<W, const INLINE: bool = false>(pub W);
 
 /// Independent sums that keep two multiply-add units of four cycles busy.
 const SUMS: usize = 8;
 
-impl<W: Vector, const INLINE: bool> Neurons<W, INLINE> {
-    /// A unit of Wᵀ `delta`, from the 1 to `WIDTH` rows that make it.
+impl<W: Vector, const INLINE: bool> NeuronLanes<W, INLINE> {
+    /// Unit `k` of Wᵀ `delta`, from `count` rows, where that is a constant from 1 to `WIDTH`. Rows past the last
+    /// repeat it, which only fills the padding.
     #[inline(always)]
-    fn dot_rows<const O: usize>(self, rows: &[[W::Real; O]], delta: &[W]) -> W {
-        let mut products = [self.zero_unit(); WIDEST];
-        for i in 0..rows.len() {
-            products[i] = self.unit(&rows[i], 0) * delta[0];
+    fn dot_rows<I: Len, O: Len>(self, w: Matrix<W::Real, I, O>, delta: &[W], k: usize, count: usize) -> W {
+        let (mut products, mut rows) = ([self.zero_unit(); WIDEST], [w.numbers; WIDEST]);
+        for i in 0..count {
+            rows[i] = &w.numbers[(k * W::WIDTH + i).min(w.inputs.get() - 1) * w.outputs.get()..];
+            products[i] = self.unit(rows[i], w.outputs, 0) * delta[0];
         }
-        for k in 1..O.div_ceil(W::WIDTH) {
-            for i in 0..rows.len() {
-                products[i] = self.unit(&rows[i], k).mul_add(delta[k], products[i]);
+        for unit in 1..w.outputs.get().div_ceil(W::WIDTH) {
+            for i in 0..count {
+                products[i] = self.unit(rows[i], w.outputs, unit).mul_add(delta[unit], products[i]);
             }
         }
-        if rows.len() <= 3 {
+        if count <= 3 {
             // Shuffles within one register are quicker than those across two.
             let mut sums = [self.zero_unit()];
-            for i in 0..rows.len() {
+            for i in 0..count {
                 flat::unpack_mut(&mut sums)[i] = Scalar(products[i].sum());
             }
             sums[0]
         } else {
-            W::sums(&mut products[..rows.len()])
+            W::sums(&mut products[..count])
         }
     }
 }
 
-impl<W: Vector, const INLINE: bool> Engine for Neurons<W, INLINE> {
+/// The units of a layer, if the compiler knows them.
+const fn fixed_units<W: Vector, O: Len>() -> Option<usize> {
+    if let Some(len) = O::FIXED { Some(len.div_ceil(W::WIDTH)) } else { None }
+}
+
+impl<W: Vector, const INLINE: bool> Engine for NeuronLanes<W, INLINE> {
     type Real = W::Real;
     type Number = Scalar<W::Real>;
     type Unit = W;
@@ -62,12 +70,22 @@ impl<W: Vector, const INLINE: bool> Engine for Neurons<W, INLINE> {
         self.0.constant(0.0)
     }
     #[inline(always)]
-    fn unit<const O: usize>(self, weights: &[W::Real; O], k: usize) -> W {
+    fn unit<O: Len>(self, weights: &[W::Real], len: O, k: usize) -> W {
+        let len = len.get();
+        if const { O::FIXED.is_none() } {
+            let mut places = [W::Real::default(); WIDEST];
+            for j in 0..W::WIDTH {
+                places[j] = Real::of(j as f64);
+            }
+            let left = self.0.constant(f64::from((len - k * W::WIDTH) as i32));
+            let whole = self.0.load(&weights[k * W::WIDTH..][..W::WIDTH]);
+            return self.0.load(&places[..W::WIDTH]).if_below(left, whole, self.zero_unit());
+        }
         // Each branch has a constant length, so neither loops.
-        if const { O.is_multiple_of(W::WIDTH) } || k < O / W::WIDTH {
+        if !may_hold!(|len: O| !len.is_multiple_of(W::WIDTH)) || k < len / W::WIDTH {
             self.0.load(&weights[k * W::WIDTH..][..W::WIDTH])
         } else {
-            self.0.load(&weights[O - O % W::WIDTH..])
+            self.0.load(&weights[len - len % W::WIDTH..len])
         }
     }
     #[inline(always)]
@@ -80,68 +98,82 @@ impl<W: Vector, const INLINE: bool> Engine for Neurons<W, INLINE> {
     }
 
     #[inline(always)]
-    fn multiply<const I: usize, const E: usize, const O: usize>(
+    fn multiply<I: Len, O: Len>(
         self,
-        w: &Matrix<W::Real, I, E, O>,
-        bias: Option<&[W::Real; O]>,
+        w: Matrix<W::Real, I, O>,
+        bias: Option<&[W::Real]>,
         x: &[Self::Number],
         mut finish: impl FnMut(usize, W),
     ) {
-        let (rows, x, units) = (w.rows(), &x[..I + E], O.div_ceil(W::WIDTH));
-        let block = const { block_size(O.div_ceil(W::WIDTH), SUMS) };
-        // A narrow layer splits its inputs among several sums for each unit.
-        let ways = 1 << (SUMS / block).min((I + E).div_ceil(3)).ilog2();
-        for b in 0..units.div_ceil(block) {
-            let first = (b * block).min(units - block);
+        let (inputs, outputs) = (w.inputs.get(), w.outputs.get());
+        let x = &x[..inputs];
+        in_blocks!(outputs.div_ceil(W::WIDTH), fixed_units::<W, O>(), SUMS, |first, size, done| {
+            // A narrow layer splits its inputs among several sums for each unit.
+            let ways = 1 << (SUMS / size).min(I::FIXED.map_or(4, |inputs| inputs.div_ceil(3))).ilog2();
             // −0 is the number whose addition the compiler may drop.
             let mut sums = [self.0.constant(-0.0); SUMS];
             if let Some(bias) = bias {
-                for k in 0..block {
-                    sums[k] = self.unit(bias, first + k);
+                for k in 0..size {
+                    sums[k] = self.unit(bias, w.outputs, first + k);
                 }
             }
-            for round in 0..(I + E).div_ceil(ways) {
+            for round in 0..inputs.div_ceil(ways) {
                 for way in 0..ways {
                     let i = round * ways + way;
-                    if i < I + E {
-                        for k in 0..block {
-                            let sum = &mut sums[way * block + k];
-                            *sum = self.unit(&rows[i], first + k).mul_add(self.0.splat(x[i].0), *sum);
+                    if i < inputs {
+                        for k in 0..size {
+                            let weights = self.unit(&w.numbers[i * outputs..], w.outputs, first + k);
+                            sums[way * size + k] =
+                                weights.mul_add(self.0.splat(x[i].0), sums[way * size + k]);
                         }
                     }
                 }
             }
             for level in 1..ways.ilog2() + 1 {
-                let half = (ways >> level) * block;
+                let half = (ways >> level) * size;
                 for k in 0..SUMS / 2 {
-                    if k < half {
+                    if k < half && ways >> level < inputs {
                         sums[k] += sums[half + k];
                     }
                 }
             }
-            for k in 0..block {
-                if units % block == 0 || first + k >= b * block {
+            for k in 0..size {
+                if k >= done {
                     finish(first + k, sums[k]);
                 }
             }
-        }
+        });
     }
 
     #[inline(always)]
-    fn multiply_transposed<const I: usize, const E: usize, const O: usize>(
+    fn multiply_transposed<I: Len, O: Len>(
         self,
-        w: &Matrix<W::Real, I, E, O>,
+        w: Matrix<W::Real, I, O>,
         delta: &[W],
         mut finish: impl FnMut(usize, W),
     ) {
-        let (rows, whole) = (w.rows(), (I + E) / W::WIDTH);
-        if const { I + E >= W::WIDTH } {
-            for k in 0..whole {
-                finish(k, self.dot_rows(&rows[k * W::WIDTH..][..W::WIDTH], delta));
+        let (whole, rest) = (w.inputs.get() / W::WIDTH, w.inputs.get() % W::WIDTH);
+        if const { I::FIXED.is_some() } {
+            if may_hold!(|inputs: I| inputs >= W::WIDTH) {
+                for k in 0..whole {
+                    finish(k, self.dot_rows(w, delta, k, W::WIDTH));
+                }
             }
+            if may_hold!(|inputs: I| !inputs.is_multiple_of(W::WIDTH)) {
+                finish(whole, self.dot_rows(w, delta, whole, rest));
+            }
+            return;
         }
-        if const { !(I + E).is_multiple_of(W::WIDTH) } {
-            finish(whole, self.dot_rows(&rows[whole * W::WIDTH..], delta));
+        for k in 0..w.inputs.get().div_ceil(W::WIDTH) {
+            let unit = match w.inputs.get() - k * W::WIDTH {
+                1 => self.dot_rows(w, delta, k, 1),
+                2 => self.dot_rows(w, delta, k, 2),
+                3 if const { W::WIDTH > 3 } => self.dot_rows(w, delta, k, 3),
+                ..=4 if const { W::WIDTH > 4 } => self.dot_rows(w, delta, k, 4),
+                ..=8 if const { W::WIDTH > 8 } => self.dot_rows(w, delta, k, 8),
+                _ => self.dot_rows(w, delta, k, W::WIDTH),
+            };
+            finish(k, unit);
         }
     }
 
@@ -151,26 +183,31 @@ impl<W: Vector, const INLINE: bool> Engine for Neurons<W, INLINE> {
     }
 
     #[inline(always)]
-    fn add_unit<const O: usize>(self, cells: &mut [Self::Cell], k: usize, unit: W) {
-        let cells = if const { O.is_multiple_of(W::WIDTH) } || k < O / W::WIDTH {
-            &mut cells[k * W::WIDTH..][..W::WIDTH]
+    fn add_unit<O: Len>(self, cells: &mut [Self::Cell], len: O, k: usize, unit: W) {
+        let len = len.get();
+        if !may_hold!(|len: O| !len.is_multiple_of(W::WIDTH)) || k < len / W::WIDTH {
+            let cells = &mut cells[k * W::WIDTH..][..W::WIDTH];
+            cells.copy_from_slice(flat::unpack(&[self.0.load(flat::reals(cells)) + unit]));
         } else {
-            &mut cells[O - O % W::WIDTH..O]
-        };
-        let sum = [self.0.load(flat::reals(cells)) + unit];
-        cells.copy_from_slice(&flat::unpack(&sum)[..cells.len()]);
+            let (cells, unit) = (&mut cells[len - len % W::WIDTH..len], [unit]);
+            for j in 0..len % W::WIDTH {
+                cells[j] += flat::unpack(&unit)[j];
+            }
+        }
     }
 
     #[inline(always)]
-    fn add_outer<const I: usize, const E: usize, const O: usize>(
+    fn add_outer<I: Len, O: Len>(
         self,
         cells: &mut [Self::Cell],
+        (inputs, outputs): (I, O),
         [(x, a), (y, b)]: [Outer<Self>; 2],
     ) {
-        let (a, b) = (&Self::numbers(a)[..O], &Self::numbers(b)[..O]);
-        for i in 0..I + E {
-            let (row, x, y) = (&mut cells[i * O..][..O], x[i], y[i]);
-            for o in 0..O {
+        let outputs = outputs.get();
+        let (a, b) = (&Self::numbers(a)[..outputs], &Self::numbers(b)[..outputs]);
+        for i in 0..inputs.get() {
+            let (row, x, y) = (&mut cells[i * outputs..][..outputs], x[i], y[i]);
+            for o in 0..outputs {
                 row[o] += x * a[o] + y * b[o];
             }
         }

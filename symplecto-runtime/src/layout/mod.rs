@@ -11,6 +11,9 @@ pub use room::Room;
 
 use core::ops::Range;
 
+use crate::flat::{self, Flat};
+use crate::maths::Real;
+
 /// A network's description.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout<'a> {
@@ -141,8 +144,13 @@ impl<'a> Field<'a> {
     }
 
     #[doc(hidden)]
-    pub const fn constants(name: &'a str, group: &'a Group<'a>) -> Self {
+    pub const fn new(name: &'a str, group: &'a Group<'a>) -> Self {
         Self { name, term: "", copies: &[], parts: &[], angles: 0, given: 0, group, room: Room::NONE }
+    }
+
+    #[doc(hidden)]
+    pub const fn inputs(self, angles: u128, given: u32, room: Room) -> Self {
+        Self { angles, given, room, ..self }
     }
 
     #[doc(hidden)]
@@ -174,6 +182,35 @@ pub trait Weights {
     const GIVEN: u32 = 0;
 }
 
+/// A field as a kernel reads it.
+#[doc(hidden)]
+pub trait FieldRef<T>: Copy {
+    /// Whether the compiler knows that it has no angles and is given no parameters.
+    const PLAIN: bool;
+    /// Its weights, in the order of its tensors. Other numbers may follow them.
+    fn numbers(&self) -> &[T];
+    /// See [`Field::angles`].
+    fn angles(self) -> u128;
+    /// See [`Field::given`].
+    fn given(self) -> u32;
+}
+
+impl<T: Real, W: Weights + Flat<T>> FieldRef<T> for &W {
+    const PLAIN: bool = W::ANGLES == 0 && W::GIVEN == 0;
+    #[inline(always)]
+    fn numbers(&self) -> &[T] {
+        flat::numbers(*self)
+    }
+    #[inline(always)]
+    fn angles(self) -> u128 {
+        W::ANGLES
+    }
+    #[inline(always)]
+    fn given(self) -> u32 {
+        W::GIVEN
+    }
+}
+
 /// Some tensors, and a link to more. Constants of generic types can be linked, but not concatenated.
 #[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
@@ -186,6 +223,11 @@ pub struct Group<'a> {
 impl<'a> Group<'a> {
     pub const fn of(tensors: &'a [Tensor<'a>]) -> Self {
         Self { tensors, is_layer: false, next: None }
+    }
+
+    /// The tensors of a dense layer, and the layers after it.
+    pub const fn layer(tensors: &'a [Tensor<'a>], next: Option<&'a Self>) -> Self {
+        Self { tensors, is_layer: true, next }
     }
 
     const fn weights(&self) -> usize {
@@ -208,6 +250,10 @@ pub struct Tensor<'a> {
 }
 
 impl<'a> Tensor<'a> {
+    pub const fn new(name: &'a str, shape: &'a [usize], role: Role) -> Self {
+        Self { name, shape, role }
+    }
+
     pub const fn constant(name: &'a str, initial: f64) -> Self {
         Self { name, shape: &[], role: Role::Constant(initial) }
     }

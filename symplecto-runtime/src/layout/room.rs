@@ -8,7 +8,8 @@ pub struct Room {
 }
 
 impl Room {
-    pub(crate) const NONE: Self = Self::arrays(0, 0);
+    /// No arrays.
+    pub const NONE: Self = Self::arrays(0, 0);
 
     #[inline(always)]
     pub(crate) const fn arrays(count: usize, len: usize) -> Self {

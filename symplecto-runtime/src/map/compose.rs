@@ -24,6 +24,12 @@ macro_rules! through_pointers {
             fn wrap(&self, z: State<T, N>) -> State<T, N> {
                 M::wrap(self, z)
             }
+            fn forward_all(&self, states: &mut [State<T, N>]) {
+                M::forward_all(self, states);
+            }
+            fn inverse_all(&self, states: &mut [State<T, N>]) {
+                M::inverse_all(self, states);
+            }
             fn advance(&self, states: &mut [State<T, N>], steps: usize) {
                 M::advance(self, states, steps);
             }
@@ -80,6 +86,12 @@ impl<T: Real, const N: usize, M: SymplecticMap<T, N>> SymplecticMap<T, N> for In
     fn wrap(&self, z: State<T, N>) -> State<T, N> {
         self.0.wrap(z)
     }
+    fn forward_all(&self, states: &mut [State<T, N>]) {
+        self.0.inverse_all(states);
+    }
+    fn inverse_all(&self, states: &mut [State<T, N>]) {
+        self.0.forward_all(states);
+    }
     fn advance(&self, states: &mut [State<T, N>], steps: usize) {
         self.0.rewind(states, steps);
     }
@@ -114,38 +126,28 @@ impl<T: Real, const N: usize, A: SymplecticMap<T, N>, B: SymplecticMap<T, N>> Sy
     fn wrap(&self, z: State<T, N>) -> State<T, N> {
         self.1.wrap(self.0.wrap(z))
     }
+    fn forward_all(&self, states: &mut [State<T, N>]) {
+        self.0.forward_all(states);
+        self.1.forward_all(states);
+    }
+    fn inverse_all(&self, states: &mut [State<T, N>]) {
+        self.1.inverse_all(states);
+        self.0.inverse_all(states);
+    }
     fn advance(&self, states: &mut [State<T, N>], steps: usize) {
-        alternate(
-            states,
-            steps,
-            |group| self.0.advance(group, 1),
-            |group| self.1.advance(group, 1),
-            |z| self.0.wrap(z),
-        );
+        iterate(states, steps, |group| self.forward_all(group), |z| self.wrap(z));
     }
     fn rewind(&self, states: &mut [State<T, N>], steps: usize) {
-        alternate(
-            states,
-            steps,
-            |group| self.1.rewind(group, 1),
-            |group| self.0.rewind(group, 1),
-            |z| self.1.wrap(z),
-        );
+        iterate(states, steps, |group| self.inverse_all(group), |z| self.wrap(z));
     }
 }
 
-/// Each step is `first`, `second` and `wrap`. States go through in groups that stay in the cache.
-fn alternate<Z: Copy>(
-    states: &mut [Z],
-    steps: usize,
-    first: impl Fn(&mut [Z]),
-    second: impl Fn(&mut [Z]),
-    wrap: impl Fn(Z) -> Z,
-) {
+/// Wraps only after a whole `step`, since one of its maps may not have the period of another's angles. States go
+/// through in groups that stay in the cache.
+fn iterate<Z: Copy>(states: &mut [Z], steps: usize, step: impl Fn(&mut [Z]), wrap: impl Fn(Z) -> Z) {
     for group in states.chunks_mut(256) {
         for _ in 0..steps {
-            first(group);
-            second(group);
+            step(group);
             group.iter_mut().for_each(|z| *z = wrap(*z));
         }
     }

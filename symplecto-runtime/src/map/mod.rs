@@ -7,6 +7,7 @@ mod track;
 
 pub use compose::{Inverse, Then};
 pub use orbit::Orbit;
+pub use track::Bunch;
 
 use crate::{Jacobian, Real, State};
 
@@ -76,6 +77,17 @@ pub trait SymplecticMap<T: Real, const N: usize> {
         Self: Sized,
     {
         Orbit::new(Inverse(self), z)
+    }
+
+    /// Replaces every state by its image. Like `forward`, it never wraps angles. A network does so on vector
+    /// instructions.
+    fn forward_all(&self, states: &mut [State<T, N>]) {
+        states.iter_mut().for_each(|z| *z = self.forward(*z));
+    }
+
+    /// Replaces every state by its preimage, and never wraps angles.
+    fn inverse_all(&self, states: &mut [State<T, N>]) {
+        states.iter_mut().for_each(|z| *z = self.inverse(*z));
     }
 
     /// Takes `steps` steps from every state. A network does so on vector instructions.

@@ -1,10 +1,10 @@
 //! The activations of a dense potential, with their first two derivatives.
 
-use super::Lane;
 use super::elementary::{by_precision, exp_normal, ln_ratio};
+use super::{Lane, Pair};
 
 /// A function σ that a neuron applies to its input a.
-pub trait Activation: Copy + Send + Sync + 'static {
+pub trait Activation: Copy + Default + Send + Sync + 'static {
     /// Whether σ′ and gσ″ follow from σ and δ = gσ′. If so, a layer need not keep σ′ and g.
     const FROM_VALUE: bool;
     /// σ(a) and σ′(a).
@@ -19,7 +19,7 @@ pub trait Activation: Copy + Send + Sync + 'static {
 }
 
 /// tanh a, with a relative error under 4ε.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tanh;
 
 impl Activation for Tanh {
@@ -27,7 +27,7 @@ impl Activation for Tanh {
     #[inline(always)]
     fn evaluate<L: Lane>(a: L) -> (L, L) {
         let value = a.tanh();
-        (value, Self::slope(value, value))
+        (value, <Self as Activation>::slope(value, value))
     }
     #[inline(always)]
     fn slope<L: Lane>(value: L, _: L) -> L {
@@ -40,7 +40,7 @@ impl Activation for Tanh {
 }
 
 /// 1/(1 + e⁻ᵃ) = ½ + ½ tanh(a/2), with an absolute error under 2ε.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sigmoid;
 
 impl Activation for Sigmoid {
@@ -49,7 +49,7 @@ impl Activation for Sigmoid {
     fn evaluate<L: Lane>(a: L) -> (L, L) {
         let half = a.constant(0.5);
         let value = (a * half).tanh().mul_add(half, half);
-        (value, Self::slope(value, value))
+        (value, <Self as Activation>::slope(value, value))
     }
     #[inline(always)]
     fn slope<L: Lane>(value: L, _: L) -> L {
@@ -62,7 +62,7 @@ impl Activation for Sigmoid {
 }
 
 /// ln(1 + eᵃ), with an error under 3ε of its value or of 1, whichever is larger.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Softplus;
 
 impl Activation for Softplus {
@@ -82,7 +82,7 @@ impl Activation for Softplus {
 }
 
 /// sin a, with the error of [`Lane::sin_cos`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sin;
 
 impl Activation for Sin {
@@ -94,5 +94,44 @@ impl Activation for Sin {
     #[inline(always)]
     fn bend<L: Lane>(value: L, _: L, g: L, _: L) -> L {
         -value * g
+    }
+}
+
+/// An [`Activation`], or one that is chosen at run time.
+pub trait AnyActivation: Copy {
+    /// See [`Activation::FROM_VALUE`].
+    fn follows_from_value(self) -> bool;
+    /// Replaces each a in `h` by σ(a), and keeps σ′(a) in `slopes` unless it follows from that.
+    fn activate<L: Lane>(self, h: &mut [L], slopes: &mut [L]);
+    /// See [`Activation::slope`].
+    fn slope<L: Lane>(self, value: L, kept: L) -> L;
+    /// See [`Activation::bend`].
+    fn bend<L: Lane>(self, value: L, slope: L, g: L, delta: L) -> L;
+}
+
+impl<A: Activation> AnyActivation for A {
+    #[inline(always)]
+    fn follows_from_value(self) -> bool {
+        A::FROM_VALUE
+    }
+    #[inline(always)]
+    fn activate<L: Lane>(self, h: &mut [L], slopes: &mut [L]) {
+        // Two units at a time hide the latency of the activation. An odd last one is paired with itself.
+        for pair in 0..h.len().div_ceil(2) {
+            let (k, l) = (2 * pair, (2 * pair + 1).min(h.len() - 1));
+            let (value, slope) = A::evaluate(Pair(h[k], h[l]));
+            Pair(h[k], h[l]) = value;
+            if !A::FROM_VALUE {
+                Pair(slopes[k], slopes[l]) = slope;
+            }
+        }
+    }
+    #[inline(always)]
+    fn slope<L: Lane>(self, value: L, kept: L) -> L {
+        <A as Activation>::slope(value, kept)
+    }
+    #[inline(always)]
+    fn bend<L: Lane>(self, value: L, slope: L, g: L, delta: L) -> L {
+        <A as Activation>::bend(value, slope, g, delta)
     }
 }

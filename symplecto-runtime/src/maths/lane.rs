@@ -17,6 +17,7 @@ pub trait Lane:
     + Neg<Output = Self>
     + AddAssign
     + SubAssign
+    + 'static
 {
     /// The precision.
     type Real: Real;

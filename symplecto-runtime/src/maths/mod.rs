@@ -9,7 +9,7 @@ mod real;
 mod scalar;
 mod wide;
 
-pub use activation::{Activation, Sigmoid, Sin, Softplus, Tanh};
+pub use activation::{Activation, AnyActivation, Sigmoid, Sin, Softplus, Tanh};
 pub use lane::{Lane, Vector, WIDEST};
 pub use outlined::Outlined;
 pub use pair::Pair;

@@ -1,78 +1,78 @@
 //! Many points, for many steps.
 
-use super::{Blocks, context, fits};
-use crate::State;
-use crate::blocks::Phase;
-use crate::engine::{Engine, Samples, Target, Task, dispatch, on_stack};
-use crate::lanes::Pick;
+use crate::chain::{Chain, fits, with_scratch};
+use crate::dim::Len;
+use crate::engine::{Engine, SampleLanes, Target, Task, dispatch};
+use crate::lanes::{PhaseBuffer, Pick};
 use crate::maths::{Lane, Real};
 
-struct Advance<'a, T, const N: usize, const K: usize, B, const UNDO: bool> {
-    blocks: B,
-    parameters: &'a [[T; K]],
-    states: &'a mut [State<T, N>],
+struct Advance<'a, T, C, const UNDO: bool> {
+    chain: C,
+    parameters: &'a [T],
+    states: &'a mut [T],
+    count: usize,
     steps: usize,
     wrap: bool,
     done: usize,
 }
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool>
-    Advance<'_, T, N, K, B, UNDO>
-{
+impl<T: Real, C: Chain<T>, const UNDO: bool> Advance<'_, T, C, UNDO> {
     /// Takes states, a lane's worth at a time and through all their steps, while more than `leave` remain.
     #[inline(never)]
     fn take<E: Engine<Real = T>>(&mut self, e: E, leave: usize) {
-        if self.states.len() - self.done <= leave {
+        if self.count - self.done <= leave {
             return;
         }
-        on_stack!(e, B::ROOM.units(E::SPAN), |memo| {
-            let (mut z, mut context) = (Phase::filled(e.zero()), context(e, &self.parameters[0]));
-            while self.states.len() - self.done > leave {
-                let pick = Pick::range(self.done, E::Number::WIDTH.min(self.states.len() - self.done));
-                if self.parameters.len() > 1 {
-                    pick.parameters(self.parameters, &mut context.parameters);
+        let chain = self.chain;
+        with_scratch!(e: E, chain: C, 1, |memo| {
+            let mut z = PhaseBuffer::new(e, chain.planes(), &mut memo);
+            let mut registers = chain.splat(e, self.parameters, &mut memo);
+            while self.count - self.done > leave {
+                let pick = Pick::range(self.done, E::Number::WIDTH.min(self.count - self.done));
+                if self.parameters.len() > chain.family().get() {
+                    pick.parameters(self.parameters, chain.family(), (*registers).as_mut());
+                    chain.derive(e, (*registers).as_mut());
                 }
                 pick.states(self.states, &mut z);
                 for _ in 0..self.steps {
-                    self.blocks.apply::<E, UNDO>(&context, &mut z, memo);
-                    if const { B::ANGLES != 0 } && self.wrap {
-                        z.wrap(B::ANGLES);
+                    chain.apply::<E, UNDO>(chain.context(e, registers.as_ref()), z.phase(), memo);
+                    if const { C::ANGLES } && self.wrap && chain.angles() != 0 {
+                        z.wrap(chain.angles());
                     }
                 }
-                z.scatter(&mut self.states[self.done..]);
+                z.scatter(pick.count, &mut self.states[2 * chain.planes().get() * self.done..]);
                 self.done += pick.count;
             }
         });
     }
 }
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool> Task<T>
-    for Advance<'_, T, N, K, B, UNDO>
-{
+impl<T: Real, C: Chain<T>, const UNDO: bool> Task<T> for Advance<'_, T, C, UNDO> {
     type Output = ();
 
     #[inline(always)]
     fn run<W: Target<Real = T>>(mut self, vector: W) {
         // Each engine takes the states for which it is the quickest, even with some lanes idle.
-        if const { W::WIDTH > 1 && fits::<W::Tile>(N, B::ROOM, B::DEBUG) } {
-            self.take(Samples::<W::Tile>(vector), W::Tile::WIDTH / 2);
+        if const { W::WIDTH > 1 && fits::<W::Tile, C>(C::ROOM) } {
+            self.take(SampleLanes::<W::Tile>(vector), W::Tile::WIDTH / 2);
         }
-        if const { W::WIDTH > 1 && fits::<W>(N, B::ROOM, B::DEBUG) } {
-            self.take(Samples::<W>(vector), if B::DENSE { W::WIDTH / 8 + 1 } else { 0 });
+        if const { W::WIDTH > 1 && fits::<W, C>(C::ROOM) } {
+            self.take(SampleLanes::<W>(vector), if self.chain.is_dense() { W::WIDTH / 8 + 1 } else { 0 });
         }
-        if const { W::WIDTH == 1 || B::DENSE || !fits::<W>(N, B::ROOM, B::DEBUG) } {
+        if const { W::WIDTH == 1 || C::DENSE || !fits::<W, C>(C::ROOM) } {
             self.take(vector.point(), 0);
         }
     }
 }
 
 /// Takes `steps` steps from each state. `parameters` has one set for each state, or one for all.
-pub fn advance<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool>(
-    blocks: B,
-    parameters: &[[T; K]],
-    states: &mut [State<T, N>],
+pub fn advance<T: Real, C: Chain<T>, const UNDO: bool>(
+    chain: C,
+    parameters: &[T],
+    states: &mut [T],
     steps: usize,
     wrap: bool,
 ) {
-    dispatch(Advance::<T, N, K, B, UNDO> { blocks, parameters, states, steps, wrap, done: 0 });
+    let count = states.len() / (2 * chain.planes().get());
+    dispatch(Advance::<T, C, UNDO> { chain, parameters, states, count, steps, wrap, done: 0 });
 }

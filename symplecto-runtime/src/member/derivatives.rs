@@ -1,164 +1,180 @@
 //! The tangent, the Jacobian and the pullback at one point.
 
-use super::{Blocks, context, fits};
-use crate::blocks::Phase;
-use crate::engine::{Engine, Samples, Sink, Target, Task, on_stack};
-use crate::lanes::scatter;
+use crate::chain::{Chain, fits, with_scratch};
+use crate::dim::{Dim, Len, may_hold};
+use crate::engine::{Engine, SampleLanes, Sink, Target, Task};
+use crate::flat;
+use crate::lanes::{PhaseBuffer, scatter};
 use crate::maths::{Lane, Real, Scalar};
 use crate::passes::{Carry, Pull, Tape};
-use crate::{Jacobian, State, flat};
 
-/// A map, and a point that a task moves.
-struct Place<'a, T, const N: usize, const K: usize, B> {
-    blocks: B,
-    parameters: &'a [T; K],
-    z: &'a mut State<T, N>,
+/// A map, and a point.
+#[derive(Clone, Copy)]
+struct Place<'a, T, C> {
+    chain: C,
+    parameters: &'a [T],
+    z: &'a [T],
 }
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Place<'_, T, N, K, B> {
-    /// Carries `tangents` to the image of the point, and returns that image.
+/// A Jacobian's four blocks, row by row. Each has its columns one after the other.
+pub type Quarters<'a, T> = [[&'a mut [T]; 2]; 2];
+
+impl<T: Real, C: Chain<T>> Place<'_, T, C> {
+    /// Carries `tangents` to the image of the point.
     #[inline(never)]
-    fn carry<E: Engine<Real = T>>(&self, e: E, tangents: &mut [Phase<E::Number, N>]) -> State<T, N> {
-        on_stack!(e, 2 * B::ROOM.units(E::SPAN), |scratch| {
-            let (memo, work) = scratch.split_at_mut(const { B::ROOM.units(E::SPAN) });
-            let (z, before) = (&mut Phase::splat(e.zero(), self.z), &mut Phase::filled(e.zero()));
-            let context = &context(e, self.parameters);
-            self.blocks.first_to_last(&mut Carry { context, z, before, tangents, memo, work });
-            z.lane(0)
+    fn carry<E: Engine<Real = T>>(self, e: E, tangents: &mut [E::Number], image: Option<&mut [T]>) {
+        let (chain, n) = (self.chain, self.chain.planes());
+        with_scratch!(e: E, chain: C, 2, |scratch| {
+            let (mut z, mut before) = (PhaseBuffer::new(e, n, &mut scratch), PhaseBuffer::new(e, n, &mut scratch));
+            let registers = chain.splat(e, self.parameters, &mut scratch);
+            let (memo, work) = scratch.split_at_mut(chain.room().units(E::SPAN));
+            z.splat(self.z);
+            let context = chain.context(e, registers.as_ref());
+            chain.first_to_last(&mut Carry { context, z: z.phase(), before: before.phase(), tangents, memo, work });
+            if let Some(image) = image {
+                z.first(image);
+            }
         })
     }
 
     /// The Jacobian, from `GROUPS` times as many unit tangents at a time as the engine has lanes.
-    fn jacobian<E: Engine<Real = T>, const GROUPS: usize>(&self, e: E, jacobian: &mut Jacobian<T, N>) {
-        let width = E::Number::WIDTH;
-        for first in (0..2 * N).step_by(GROUPS * width) {
-            let count = (2 * N - first).min(GROUPS * width);
-            let tangents = &mut e.enter(
-                #[inline(always)]
-                || [Phase::filled(e.zero()); GROUPS],
-            )[..count.div_ceil(width)];
-            for j in 0..count {
-                let unit = core::slice::from_mut(tangents[j / width].component(first + j));
-                flat::unpack_mut(unit)[j % width] = Scalar(T::one());
-            }
-            self.carry(e, tangents);
-            for (group, v) in tangents.iter().enumerate() {
-                let Jacobian { qq, qp, pq, pp } = jacobian;
-                place(&v.q, first + group * width, [&mut qq.data.0, &mut qp.data.0]);
-                place(&v.p, first + group * width, [&mut pq.data.0, &mut pp.data.0]);
-            }
+    fn jacobian<E: Engine<Real = T>, const GROUPS: usize>(self, e: E, [mut upper, mut lower]: Quarters<T>) {
+        let (n, width) = (self.chain.planes(), E::Number::WIDTH);
+        for first in (0..2 * n.get()).step_by(GROUPS * width) {
+            let count = (2 * n.get() - first).min(GROUPS * width);
+            let columns = |tangents: &mut [E::Number]| {
+                let tangents = &mut tangents[..count.div_ceil(width) * 2 * n.get()];
+                for j in 0..count {
+                    flat::unpack_mut(tangents)[(j / width * 2 * n.get() + first + j) * width + j % width] =
+                        Scalar(T::one());
+                }
+                self.carry(e, tangents, None);
+                for (group, v) in tangents.chunks_exact(2 * n.get()).enumerate() {
+                    place(&v[..n.get()], n, first + group * width, &mut upper);
+                    place(&v[n.get()..], n, first + group * width, &mut lower);
+                }
+            };
+            n.with_states::<_, GROUPS>(
+                e.enter(
+                    #[inline(always)]
+                    || e.zero(),
+                ),
+                columns,
+            );
         }
     }
 }
 
 /// Writes the lanes to the columns from `first` on, of two blocks that stand side by side.
 #[inline(always)]
-fn place<L: Lane, const N: usize>(lanes: &[L; N], first: usize, [left, right]: [&mut [[L::Real; N]; N]; 2]) {
-    if first >= N {
-        return scatter(lanes, &mut right[first - N..], |column| column);
+fn place<L: Lane, N: Len>(lanes: &[L], planes: N, first: usize, [left, right]: &mut [&mut [L::Real]; 2]) {
+    let n = planes.get();
+    if first >= n {
+        return scatter::<L, N, 1>(lanes, planes, 0, 2 * n - first, &mut right[(first - n) * n..]);
     }
-    let on_left = N - first;
-    scatter(lanes, &mut left[first..], |column| column);
-    for s in on_left..L::WIDTH.min(on_left + N) {
-        for i in 0..N {
-            right[s - on_left][i] = flat::reals(lanes)[i * L::WIDTH + s];
+    let on_left = n - first;
+    scatter::<L, N, 1>(lanes, planes, 0, on_left, &mut left[first * n..]);
+    for s in on_left..L::WIDTH.min(on_left + n) {
+        for i in 0..n {
+            right[(s - on_left) * n + i] = flat::reals(lanes)[i * L::WIDTH + s];
         }
     }
 }
 
-struct Tangent<'a, T, const N: usize, const K: usize, B>(
-    Place<'a, T, N, K, B>,
-    &'a mut [Phase<Scalar<T>, N>; 1],
-);
+struct Tangent<'a, T, C> {
+    place: Place<'a, T, C>,
+    v: &'a mut [T],
+    image: &'a mut [T],
+}
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Task<T> for Tangent<'_, T, N, K, B> {
+impl<T: Real, C: Chain<T>> Task<T> for Tangent<'_, T, C> {
     type Output = ();
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
-        *self.0.z = self.0.carry(vector.point(), self.1);
+        let Self { place, mut v, image } = self;
+        let len = v.len();
+        place.carry(vector.point(), flat::take(Scalar(T::zero()), &mut v, len), Some(image));
     }
 }
 
-pub fn tangent<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>>(
-    blocks: B,
-    parameters: &[T; K],
-    mut z: State<T, N>,
-    v: State<T, N>,
-) -> (State<T, N>, State<T, N>) {
-    let mut v = [Phase::from(&v)];
-    B::on_point(Tangent(Place { blocks, parameters, z: &mut z }, &mut v));
-    (z, v[0].lane(0))
+/// Writes the image of `z` to `image`, and multiplies `v` by the Jacobian at `z`.
+pub fn tangent<T: Real, C: Chain<T>>(chain: C, parameters: &[T], z: &[T], image: &mut [T], v: &mut [T]) {
+    chain.on_point(Tangent { place: Place { chain, parameters, z }, v, image });
 }
 
-struct Columns<'a, T, const N: usize, const K: usize, B>(Place<'a, T, N, K, B>, &'a mut Jacobian<T, N>);
+struct Columns<'a, T, C>(Place<'a, T, C>, Quarters<'a, T>);
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Task<T> for Columns<'_, T, N, K, B> {
+impl<T: Real, C: Chain<T>> Task<T> for Columns<'_, T, C> {
     type Output = ();
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
-        // With enough columns to fill most of a vector, these go in the lanes.
-        if const { W::WIDTH > 1 && 2 * N >= W::WIDTH * 3 / 4 && fits::<W>(N, B::ROOM.times(2), B::DEBUG) } {
-            if const { N <= W::WIDTH || N > 128 } {
-                self.0.jacobian::<_, 2>(Samples::<W>(vector), self.1);
+        let Self(place, jacobian) = self;
+        if const { W::WIDTH > 1 && fits::<W, C>(C::ROOM.times(2)) }
+            && may_hold!(|n: C::N| fills::<W>(n))
+            && (const { C::N::FIXED.is_some() } || fills::<W>(place.chain.planes().get()))
+        {
+            if const { matches!(C::N::FIXED, Some(n) if n <= W::WIDTH || n > 128) } {
+                place.jacobian::<_, 2>(SampleLanes::<W>(vector), jacobian);
             } else {
-                self.0.jacobian::<_, 7>(Samples::<W>(vector), self.1);
+                place.jacobian::<_, 7>(SampleLanes::<W>(vector), jacobian);
             }
-        } else if const { N == 1 } {
-            self.0.jacobian::<_, 2>(vector.point(), self.1);
+        } else if const { matches!(C::N::FIXED, Some(1)) } {
+            place.jacobian::<_, 2>(vector.point(), jacobian);
         } else {
-            self.0.jacobian::<_, 10>(vector.point(), self.1);
+            place.jacobian::<_, 10>(vector.point(), jacobian);
         }
     }
 }
 
-pub fn jacobian<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>>(
-    blocks: B,
-    parameters: &[T; K],
-    mut z: State<T, N>,
-) -> Jacobian<T, N> {
-    let mut jacobian = Jacobian::identity();
-    B::on_point(Columns(Place { blocks, parameters, z: &mut z }, &mut jacobian));
-    jacobian
+/// Whether the columns for `n` planes fill most of a vector. They then go in its lanes.
+const fn fills<W: Lane>(n: usize) -> bool {
+    2 * n >= W::WIDTH * 3 / 4
 }
 
-struct Pullback<'a, T, const N: usize, const K: usize, B> {
-    place: Place<'a, T, N, K, B>,
-    w: &'a mut Phase<Scalar<T>, N>,
-    weights: &'a [T],
+pub fn jacobian<'a, T: Real, C: Chain<T>>(
+    chain: C,
+    parameters: &'a [T],
+    z: &'a [T],
+    jacobian: Quarters<'a, T>,
+) {
+    chain.on_point(Columns(Place { chain, parameters, z }, jacobian));
+}
+
+struct Pullback<'a, T, C> {
+    place: Place<'a, T, C>,
+    cotangent: &'a mut [T],
     gradient: &'a mut [T],
 }
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>> Task<T> for Pullback<'_, T, N, K, B> {
+impl<T: Real, C: Chain<T>> Task<T> for Pullback<'_, T, C> {
     type Output = ();
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
-        let (e, Self { place, w, weights, mut gradient }) = (vector.point(), self);
-        on_stack!(e, 2 * B::ROOM.units(W::Point::SPAN), |scratch| {
-            let (units, work) = scratch.split_at_mut(const { B::ROOM.units(W::Point::SPAN) });
-            let (context, z) = (&context(e, place.parameters), &mut Phase::from(&*place.z));
-            place.blocks.apply::<_, false>(context, z, units);
+        let (e, Self { place, cotangent, mut gradient }) = (vector.point(), self);
+        let (chain, n) = (place.chain, place.chain.planes());
+        with_scratch!(e: W::Point, chain: C, 2, |scratch| {
+            let (mut z, mut w) = (PhaseBuffer::new(e, n, &mut scratch), PhaseBuffer::new(e, n, &mut scratch));
+            let registers = chain.splat(e, place.parameters, &mut scratch);
+            let (units, work) = scratch.split_at_mut(chain.room().units(W::Point::SPAN));
+            let (context, weights) = (chain.context(e, registers.as_ref()), chain.weights());
+            z.splat(place.z);
+            w.splat(cotangent);
+            chain.apply::<_, false>(context, z.phase(), units);
             let sink = &mut Sink::new(weights, flat::take(e.zero(), &mut gradient, weights.len()));
-            place.blocks.last_to_first(&mut Pull {
-                context,
-                z,
-                w,
-                tape: &mut Tape { units, top: None },
-                work,
-                sink,
-            });
+            let tape = &mut Tape { units, top: None };
+            chain.last_to_first(&mut Pull { context, z: z.phase(), w: w.phase(), tape, work, sink });
+            w.first(cotangent);
         });
     }
 }
 
-pub fn pullback<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>>(
-    blocks: B,
-    parameters: &[T; K],
-    mut z: State<T, N>,
-    dw: State<T, N>,
-    weights: &[T],
+/// Pulls `cotangent` back from the image of `z`, and adds the gradient in the weights to `gradient`.
+pub fn pullback<T: Real, C: Chain<T>>(
+    chain: C,
+    parameters: &[T],
+    z: &[T],
+    cotangent: &mut [T],
     gradient: &mut [T],
-) -> State<T, N> {
-    let mut w = Phase::from(&dw);
-    B::on_point(Pullback { place: Place { blocks, parameters, z: &mut z }, w: &mut w, weights, gradient });
-    w.lane(0)
+) {
+    chain.on_point(Pullback { place: Place { chain, parameters, z }, cotangent, gradient });
 }

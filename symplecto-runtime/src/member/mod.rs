@@ -1,16 +1,16 @@
 //! A network, or a named part of one, at fixed values of the family's parameters: a map.
 
-mod batch;
-mod derivatives;
-mod point;
+pub mod batch;
+pub mod derivatives;
+pub mod point;
 
-use crate::blocks::Phase;
-use crate::engine::{Engine, Task, dispatch};
-use crate::layout::Room;
-use crate::maths::{Lane, Real, Scalar};
-use crate::passes::{Apply, Context};
-use crate::walk::Walk;
-use crate::{Jacobian, Network, State, SymplecticMap};
+use crate::chain::Chain;
+use crate::dim::Const;
+use crate::engine::if_large;
+use crate::layout::{Layout, Room};
+use crate::maths::Real;
+use crate::walk::{Pass, Walk};
+use crate::{Jacobian, Network, State, SymplecticMap, flat, lanes};
 
 /// A named part of a family of maps.
 pub struct Part<'a, Net, const PART: usize, const C: usize> {
@@ -57,77 +57,94 @@ impl<Net, T: Copy, const K: usize, const PART: usize, const C: usize> Copy
 {
 }
 
-/// What the kernels need of a network or a part.
-pub(crate) trait Blocks<T: Real, const N: usize, const K: usize>: Copy {
-    const ROOM: Room;
-    const ANGLES: u128;
-    const DEBUG: bool;
-    /// Whether it has a dense layer, without which vectors do nothing for a single point.
-    const DENSE: bool;
-    /// Whether it is worth compiling every block of a single point inline, and affordable.
-    const SMALL: bool;
-    fn first_to_last<P: crate::walk::Pass<T, N, K>>(self, pass: &mut P);
-    fn last_to_first<P: crate::walk::Pass<T, N, K>>(self, pass: &mut P);
+/// A part with its sizes, which the compiler could not infer from the network's type.
+pub(crate) struct Typed<'a, Net, const N: usize, const K: usize, const PART: usize, const C: usize>(
+    Part<'a, Net, PART, C>,
+);
 
-    /// Applies the map, or with `UNDO` its inverse.
-    #[inline(always)]
-    fn apply<E: Engine<Real = T>, const UNDO: bool>(
-        self,
-        context: &Context<E, K>,
-        z: &mut Phase<E::Number, N>,
-        memo: &mut [E::Unit],
-    ) {
-        let mut pass = Apply::<E, N, K, UNDO> { context, z, memo };
-        if UNDO { self.last_to_first(&mut pass) } else { self.first_to_last(&mut pass) }
-    }
-
-    /// Runs a task on one point. Without a dense layer there is nothing to put in lanes, and with no
-    /// dispatch the map can be inlined into the caller's loop.
-    #[inline(always)]
-    fn on_point<X: Task<T>>(task: X) -> X::Output {
-        if const { Self::DENSE } { dispatch(task) } else { task.run(Scalar(T::zero())) }
+impl<Net, const N: usize, const K: usize, const PART: usize, const C: usize> Clone
+    for Typed<'_, Net, N, K, PART, C>
+{
+    fn clone(&self) -> Self {
+        *self
     }
 }
+impl<Net, const N: usize, const K: usize, const PART: usize, const C: usize> Copy
+    for Typed<'_, Net, N, K, PART, C>
+{
+}
 
-impl<T: Real, const N: usize, const K: usize, Net, const PART: usize, const C: usize> Blocks<T, N, K>
-    for Part<'_, Net, PART, C>
+/// The blocks of a whole network.
+#[inline(always)]
+pub(crate) fn whole<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(
+    net: &Net,
+) -> Typed<'_, Net, N, K, 0, 0> {
+    Typed(Part::new(net, []))
+}
+
+impl<T: Real, const N: usize, const K: usize, Net, const PART: usize, const C: usize> Chain<T>
+    for Typed<'_, Net, N, K, PART, C>
 where
     Net: Network<T, N, K> + Walk<T, N, K, PART>,
 {
+    type N = Const<N>;
+    type K = Const<K>;
     const ROOM: Room = Net::LAYOUT.room(N);
-    const ANGLES: u128 = Net::LAYOUT.angles;
+    const ANGLES: bool = Net::LAYOUT.angles != 0;
     const DEBUG: bool = Net::DEBUG;
     const DENSE: bool = Net::LAYOUT.largest_matrix() > 0;
     const SMALL: bool = !Net::DEBUG && Net::LAYOUT.fields.len() <= 8 && Net::LAYOUT.largest_matrix() <= 1024;
 
     #[inline(always)]
-    fn first_to_last<P: crate::walk::Pass<T, N, K>>(self, pass: &mut P) {
-        Walk::<T, N, K, PART>::first_to_last(self.net, pass, &self.copy);
+    fn planes(self) -> Const<N> {
+        Const
     }
     #[inline(always)]
-    fn last_to_first<P: crate::walk::Pass<T, N, K>>(self, pass: &mut P) {
-        Walk::<T, N, K, PART>::last_to_first(self.net, pass, &self.copy);
+    fn family(self) -> Const<K> {
+        Const
+    }
+    #[inline(always)]
+    fn angles(self) -> u128 {
+        const { Net::LAYOUT.angles }
+    }
+    #[inline(always)]
+    fn weights(&self) -> &[T] {
+        self.0.net.params()
+    }
+    #[inline(always)]
+    fn large_layout(&self) -> Option<&Layout<'_>> {
+        const { if_large(&Net::LAYOUT) }
+    }
+    #[inline(always)]
+    fn first_to_last<P: Pass<T, Const<N>>>(self, pass: &mut P) {
+        Walk::<T, N, K, PART>::first_to_last(self.0.net, pass, &self.0.copy);
+    }
+    #[inline(always)]
+    fn last_to_first<P: Pass<T, Const<N>>>(self, pass: &mut P) {
+        Walk::<T, N, K, PART>::last_to_first(self.0.net, pass, &self.0.copy);
     }
 }
 
-/// The same parameters for every sample.
-#[inline(always)]
-fn context<E: Engine, const K: usize>(e: E, values: &[E::Real; K]) -> Context<E, K> {
-    let mut parameters = [e.zero(); K];
-    for k in 0..K {
-        parameters[k] = e.splat(values[k]);
+impl<'a, Net, T: Real, const K: usize, const PART: usize, const C: usize> Member<'a, Net, T, K, PART, C> {
+    #[inline(always)]
+    fn chain<const N: usize>(&self) -> Typed<'a, Net, N, K, PART, C> {
+        Typed(self.part)
     }
-    Context { e, parameters }
-}
 
-/// Whether states of `n` planes and `room` fit on the stack with this many samples in lanes. If not, a
-/// kernel falls back to fewer, so that its stack stays under about 1 MB in every build.
-pub(crate) const fn fits<L: Lane>(n: usize, room: Room, debug: bool) -> bool {
-    let bytes = room.plus(Room::arrays(12, n)).units(1) * size_of::<L>();
-    if debug { L::WIDTH == L::Vector::WIDTH && bytes <= 256 << 10 } else { bytes <= 512 << 10 }
+    #[inline(always)]
+    fn steps<const N: usize, const UNDO: bool>(&self, states: &mut [State<T, N>], steps: usize, wrap: bool)
+    where
+        Net: Network<T, N, K> + Walk<T, N, K, PART>,
+    {
+        batch::advance::<T, _, UNDO>(
+            self.chain::<N>(),
+            &self.parameters,
+            flat::flatten_mut(states),
+            steps,
+            wrap,
+        );
+    }
 }
-
-pub(crate) use batch::advance;
 
 impl<T: Real, const N: usize, const K: usize, Net, const PART: usize, const C: usize> SymplecticMap<T, N>
     for Member<'_, Net, T, K, PART, C>
@@ -135,53 +152,79 @@ where
     Net: Network<T, N, K> + Walk<T, N, K, PART>,
 {
     #[inline(always)]
-    fn forward(&self, z: State<T, N>) -> State<T, N> {
-        point::image::<T, N, K, _, false>(self.part, &self.parameters, z)
+    fn forward(&self, mut z: State<T, N>) -> State<T, N> {
+        point::image::<T, _, false>(self.chain::<N>(), &self.parameters, z.as_mut_slice());
+        z
     }
 
     #[inline(always)]
-    fn inverse(&self, z: State<T, N>) -> State<T, N> {
-        point::image::<T, N, K, _, true>(self.part, &self.parameters, z)
+    fn inverse(&self, mut z: State<T, N>) -> State<T, N> {
+        point::image::<T, _, true>(self.chain::<N>(), &self.parameters, z.as_mut_slice());
+        z
     }
 
-    fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
-        derivatives::tangent(self.part, &self.parameters, z, v)
+    fn tangent(&self, z: State<T, N>, mut v: State<T, N>) -> (State<T, N>, State<T, N>) {
+        let mut image = z;
+        derivatives::tangent(
+            self.chain::<N>(),
+            &self.parameters,
+            z.as_slice(),
+            image.as_mut_slice(),
+            v.as_mut_slice(),
+        );
+        (image, v)
     }
 
     fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
-        derivatives::jacobian(self.part, &self.parameters, z)
+        let mut jacobian = Jacobian::<T, N>::identity();
+        let Jacobian { qq, qp, pq, pp } = &mut jacobian;
+        let blocks = [[qq.as_mut_slice(), qp.as_mut_slice()], [pq.as_mut_slice(), pp.as_mut_slice()]];
+        derivatives::jacobian(self.chain::<N>(), &self.parameters, z.as_slice(), blocks);
+        jacobian
     }
 
     #[inline(always)]
-    fn wrap(&self, z: State<T, N>) -> State<T, N> {
-        let mut z = Phase::from(&z);
-        z.wrap(const { Net::LAYOUT.angles });
-        z.lane(0)
+    fn wrap(&self, mut z: State<T, N>) -> State<T, N> {
+        lanes::wrap(&mut z.as_mut_slice()[..N], self.chain::<N>().angles());
+        z
+    }
+
+    fn forward_all(&self, states: &mut [State<T, N>]) {
+        self.steps::<N, false>(states, 1, false);
+    }
+
+    fn inverse_all(&self, states: &mut [State<T, N>]) {
+        self.steps::<N, true>(states, 1, false);
     }
 
     fn advance(&self, states: &mut [State<T, N>], steps: usize) {
-        advance::<T, N, K, _, false>(self.part, &[self.parameters], states, steps, true);
+        self.steps::<N, false>(states, steps, true);
     }
 
     fn rewind(&self, states: &mut [State<T, N>], steps: usize) {
-        advance::<T, N, K, _, true>(self.part, &[self.parameters], states, steps, true);
+        self.steps::<N, true>(states, steps, true);
     }
 }
 
 impl<T: Real, const K: usize, Net> Member<'_, Net, T, K> {
     /// Pulls the cotangent `dw` at the image of `z` back to `z`, and adds the gradient in the weights
     /// to `gradient`. See [`Network::pullback`].
-    pub fn pullback<const N: usize>(&self, z: State<T, N>, dw: State<T, N>, gradient: &mut Net) -> State<T, N>
+    pub fn pullback<const N: usize>(
+        &self,
+        z: State<T, N>,
+        mut dw: State<T, N>,
+        gradient: &mut Net,
+    ) -> State<T, N>
     where
         Net: Network<T, N, K>,
     {
         derivatives::pullback(
-            self.part,
+            self.chain::<N>(),
             &self.parameters,
-            z,
-            dw,
-            self.part.net.params(),
+            z.as_slice(),
+            dw.as_mut_slice(),
             gradient.params_mut(),
-        )
+        );
+        dw
     }
 }

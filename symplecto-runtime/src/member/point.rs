@@ -1,52 +1,44 @@
 //! The image of one point.
 
-use super::{Blocks, context};
-use crate::State;
-use crate::blocks::Phase;
-use crate::engine::{Engine, Neurons, Target, Task, on_stack};
-use crate::maths::{Real, Scalar};
+use crate::chain::{Chain, with_scratch};
+use crate::engine::{Engine, NeuronLanes, Target, Task};
+use crate::lanes::PhaseBuffer;
+use crate::maths::Real;
 
-struct Image<'a, T, const N: usize, const K: usize, B, const UNDO: bool> {
-    blocks: B,
-    parameters: &'a [T; K],
-    z: &'a mut Phase<Scalar<T>, N>,
+struct Image<'a, T, C, const UNDO: bool> {
+    chain: C,
+    parameters: &'a [T],
+    z: &'a mut [T],
 }
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool> Task<T>
-    for Image<'_, T, N, K, B, UNDO>
-{
+impl<T: Real, C: Chain<T>, const UNDO: bool> Task<T> for Image<'_, T, C, UNDO> {
     type Output = ();
 
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
-        if const { W::WIDTH > 1 && B::SMALL } {
-            self.with(Neurons::<W, true>(vector));
+        if const { W::WIDTH > 1 && C::SMALL } {
+            self.with(NeuronLanes::<W, true>(vector));
         } else {
             self.with(vector.point());
         }
     }
 }
 
-impl<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool>
-    Image<'_, T, N, K, B, UNDO>
-{
+impl<T: Real, C: Chain<T>, const UNDO: bool> Image<'_, T, C, UNDO> {
     #[inline(always)]
-    fn with<E: Engine<Real = T, Number = Scalar<T>>>(self, e: E) {
-        on_stack!(e, B::ROOM.units(E::SPAN), |memo| {
-            let mut z = *self.z;
-            self.blocks.apply::<E, UNDO>(&context(e, self.parameters), &mut z, memo);
-            *self.z = z;
+    fn with<E: Engine<Real = T>>(self, e: E) {
+        let Self { chain, parameters, z: state } = self;
+        with_scratch!(e: E, chain: C, 1, |memo| {
+            let (mut z, registers) = (PhaseBuffer::new(e, chain.planes(), &mut memo), chain.splat(e, parameters, &mut memo));
+            z.splat(state);
+            chain.apply::<E, UNDO>(chain.context(e, registers.as_ref()), z.phase(), memo);
+            z.first(state);
         });
     }
 }
 
+/// Replaces the state `z` by its image, or with `UNDO` by its preimage.
 #[inline(always)]
-pub fn image<T: Real, const N: usize, const K: usize, B: Blocks<T, N, K>, const UNDO: bool>(
-    blocks: B,
-    parameters: &[T; K],
-    z: State<T, N>,
-) -> State<T, N> {
-    let mut z = Phase::from(&z);
-    B::on_point(Image::<T, N, K, B, UNDO> { blocks, parameters, z: &mut z });
-    z.lane(0)
+pub fn image<T: Real, C: Chain<T>, const UNDO: bool>(chain: C, parameters: &[T], z: &mut [T]) {
+    chain.on_point(Image::<T, C, UNDO> { chain, parameters, z });
 }

@@ -2,7 +2,8 @@
 
 use core::marker::PhantomData;
 
-use super::{At, Back, Potential};
+use super::{At, Backprop, Potential};
+use crate::dim::Const;
 use crate::engine::Engine;
 use crate::maths::{Lane, Real};
 
@@ -50,12 +51,12 @@ impl<'a, F, T: Real, const ID: usize, const M: usize, const C: usize> Formula<'a
     }
 }
 
-impl<F, T: Real, const N: usize, const ID: usize, const M: usize, const C: usize> Potential<T, N>
+impl<F, T: Real, const N: usize, const ID: usize, const M: usize, const C: usize> Potential<T, Const<N>>
     for Formula<'_, F, T, ID, M, C>
 where
     F: ClosedForm<ID, M, C>,
 {
-    fn value<E: Engine<Real = T>>(self, at: At<E, N>, _: &mut [E::Unit]) -> E::Number {
+    fn value<E: Engine<Real = T>>(self, at: At<E, Const<N>>, _: &mut [E::Unit]) -> E::Number {
         let groups = at.x.as_chunks().0.iter();
         groups.fold(at.e.zero(), |sum, x| sum + F::value(x, &self.theta(at.e), at.parameters))
     }
@@ -63,7 +64,7 @@ where
     #[inline(always)]
     fn gradient<E: Engine<Real = T>>(
         self,
-        at: At<E, N>,
+        at: At<E, Const<N>>,
         factor: E::Number,
         out: &mut [E::Number; N],
         _: &mut [E::Unit],
@@ -80,10 +81,10 @@ where
     #[inline(always)]
     fn pullback<E: Engine<Real = T>>(
         self,
-        at: At<E, N>,
+        at: At<E, Const<N>>,
         u: &[E::Number; N],
         out: &mut [E::Number; N],
-        back: Back<E>,
+        back: Backprop<E>,
     ) {
         for group in 0..N / M {
             let (x, u) = (&at.x.as_chunks().0[group], &u.as_chunks().0[group]);

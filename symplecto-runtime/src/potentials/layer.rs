@@ -1,4 +1,4 @@
-//! The layers of a dense potential, as a list of types.
+//! The layers of a dense potential.
 //!
 //! A layer maps x to h = σ(a), with a = Wx + b, and hands h to the layers after it. They return
 //! g = ∂V/∂h, and the layer returns ∂V/∂x = Wᵀδ, with δ = g σ′.
@@ -8,232 +8,261 @@
 //!
 //! x̄ = Wᵀā,  W̄ = δ ẋᵀ + ā xᵀ,  b̄ = ā.
 
-use super::Back;
+use super::Backprop;
+use crate::dim::Len;
 use crate::engine::{Engine, Matrix};
-use crate::flat;
-use crate::layout::Room;
-use crate::layout::{Group, Role, Tensor};
-use crate::maths::{Activation, Lane, Pair, Real};
+use crate::maths::{AnyActivation, Lane};
 
-/// `O` neurons on `I` + `X` inputs, and the layers after them.
-#[derive(Clone, Debug, PartialEq)]
-#[repr(C)]
-pub struct Layer<T, const I: usize, const X: usize, const O: usize, Next> {
-    weight: Matrix<T, I, X, O>,
-    bias: [T; O],
-    next: Next,
+/// What a list of layers is applied with: their activation, the number of inputs, and the weights from theirs on.
+#[derive(Clone, Copy)]
+pub struct Entry<'a, E: Engine, A, I> {
+    pub(crate) e: E,
+    pub(crate) activation: A,
+    pub(crate) inputs: I,
+    pub(crate) weights: &'a [E::Real],
 }
 
-/// The last layer, V = w · h. A bias would have no effect.
-#[derive(Clone, Debug, PartialEq)]
-#[repr(C)]
-pub struct Output<T, const I: usize> {
-    weight: [T; I],
-}
+/// The widths of a list of layers.
+pub trait Layers: Copy {
+    /// Whether there is only the last layer, with weights w. Then g = w, h̄ = 0 and w̄ = ḣ.
+    fn is_linear(self) -> bool;
 
-/// What follows a layer of `I` neurons.
-pub trait Tail<T: Real, const I: usize> {
-    /// Its tensors.
-    const GROUP: &'static Group<'static>;
-    /// One array for each of its layers.
-    const ROOM: Room;
+    /// V(x), after `gradient` has filled the memo.
+    fn value<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
+        x: &[E::Number],
+        memo: &[E::Unit],
+    ) -> E::Number;
 
-    /// V(h), after `gradient` has filled the memo.
-    fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], memo: &[E::Unit])
-    -> E::Number;
-
-    /// Hands each unit of g to `finish`.
-    fn gradient<E: Engine<Real = T>, A: Activation>(
-        &self,
-        e: E,
-        h: &[E::Number],
+    /// Hands each unit of ∂V/∂x to `finish`.
+    fn gradient<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
+        x: &[E::Number],
         memo: &mut [E::Unit],
         finish: impl FnMut(usize, E::Unit),
     );
 
-    /// Takes h and ḣ, and hands each unit of h̄ to `finish`. A linear tail has nothing to hand over.
+    /// Takes x and ẋ, and hands each unit of x̄ to `finish`. The last layer has nothing to hand over.
+    fn pullback<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
+        x: [&[E::Number]; 2],
+        back: Backprop<E>,
+        finish: impl FnMut(usize, E::Unit),
+    );
+
+    /// Writes ∂V/∂x to `out`.
     #[inline(always)]
-    fn pullback<E: Engine<Real = T>, A: Activation>(
-        &self,
-        _: E,
-        _: [&[E::Number]; 2],
-        _: Back<E>,
-        _finish: impl FnMut(usize, E::Unit),
+    fn gradient_into<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
+        x: &[E::Number],
+        memo: &mut [E::Unit],
+        out: &mut [E::Unit],
     ) {
+        self.gradient(
+            entry,
+            x,
+            memo,
+            #[inline(always)]
+            |k, unit| out[k] = unit,
+        );
     }
 
-    /// Its weights w, if it is linear. Then g = w, h̄ = 0 and w̄ = ḣ.
+    /// Writes x̄ to `out`.
     #[inline(always)]
-    fn linear(&self) -> Option<&[T; I]> {
-        None
+    fn pullback_into<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
+        x: [&[E::Number]; 2],
+        back: Backprop<E>,
+        out: &mut [E::Unit],
+    ) {
+        self.pullback(
+            entry,
+            x,
+            back,
+            #[inline(always)]
+            |k, unit| out[k] = unit,
+        );
     }
 }
 
-impl<T: Real, const I: usize> Tail<T, I> for Output<T, I> {
-    const GROUP: &'static Group<'static> = &Group {
-        tensors: &[Tensor { name: "weight", shape: &[1, I], role: Role::Output }],
-        is_layer: true,
-        next: None,
-    };
-    const ROOM: Room = Room::NONE;
+/// The last layer, V = w · h. A bias would have no effect.
+#[derive(Clone, Copy)]
+pub struct Linear;
 
-    fn value<E: Engine<Real = T>, A: Activation>(&self, e: E, h: &[E::Number], _: &[E::Unit]) -> E::Number {
-        (0..I).fold(e.zero(), |sum, i| e.splat(self.weight[i]).mul_add(h[i], sum))
+impl Layers for Linear {
+    #[inline(always)]
+    fn is_linear(self) -> bool {
+        true
+    }
+
+    fn value<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
+        h: &[E::Number],
+        _: &[E::Unit],
+    ) -> E::Number {
+        (0..entry.inputs.get())
+            .fold(entry.e.zero(), |sum, i| entry.e.splat(entry.weights[i]).mul_add(h[i], sum))
     }
 
     #[inline(always)]
-    fn gradient<E: Engine<Real = T>, A: Activation>(
-        &self,
-        e: E,
+    fn gradient<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
         _: &[E::Number],
         _: &mut [E::Unit],
         mut finish: impl FnMut(usize, E::Unit),
     ) {
-        for k in 0..I.div_ceil(E::SPAN) {
-            finish(k, e.unit(&self.weight, k));
+        for k in 0..entry.inputs.get().div_ceil(E::SPAN) {
+            finish(k, entry.e.unit(entry.weights, entry.inputs, k));
         }
     }
 
     #[inline(always)]
-    fn linear(&self) -> Option<&[T; I]> {
-        Some(&self.weight)
+    fn pullback<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        _: Entry<E, A, I>,
+        _: [&[E::Number]; 2],
+        _: Backprop<E>,
+        _: impl FnMut(usize, E::Unit),
+    ) {
     }
 }
 
-/// How many arrays a layer keeps: h and δ, and σ′ and g unless these follow.
-pub(super) const fn arrays<A: Activation>() -> usize {
-    if A::FROM_VALUE { 2 } else { 4 }
+/// How many arrays a layer keeps: h and δ, and σ′ and g unless these follow from the value.
+#[inline(always)]
+pub const fn arrays(follows_from_value: bool) -> usize {
+    if follows_from_value { 2 } else { 4 }
 }
 
-impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> Layer<T, I, X, O, Next> {
-    const BIAS: Tensor<'static> = Tensor { name: "bias", shape: &[O], role: Role::Bias };
-    pub(super) const AS_FIRST: &'static Group<'static> = &Group {
-        tensors: &[Tensor { name: "weight", shape: &[O, I + X], role: Role::Input }, Self::BIAS],
-        is_layer: true,
-        next: Some(Next::GROUP),
-    };
+/// A layer of `O` neurons, and the layers after it.
+#[derive(Clone, Copy)]
+pub struct Hidden<O, Next>(pub O, pub Next);
+
+impl<'a, E: Engine, A: AnyActivation, I: Len> Entry<'a, E, A, I> {
+    /// The matrix and the bias of a layer of `outputs` neurons, and the entry to the next layer.
+    #[inline(always)]
+    #[expect(clippy::type_complexity, reason = "callers take it apart at once")]
+    fn split<O: Len>(self, outputs: O) -> (Matrix<'a, E::Real, I, O>, &'a [E::Real], Entry<'a, E, A, O>) {
+        let Self { e, activation, inputs, weights } = self;
+        let bias = &weights[inputs.get() * outputs.get()..];
+        let next = Entry { e, activation, inputs: outputs, weights: &bias[outputs.get()..] };
+        (Matrix { numbers: weights, inputs, outputs }, bias, next)
+    }
 }
 
-impl<T: Real, const I: usize, const X: usize, const O: usize, Next: Tail<T, O>> Tail<T, I>
-    for Layer<T, I, X, O, Next>
-{
-    const GROUP: &'static Group<'static> = &Group {
-        tensors: &[Tensor { name: "weight", shape: &[O, I + X], role: Role::Hidden }, Self::BIAS],
-        ..*Self::AS_FIRST
-    };
-    const ROOM: Room = Next::ROOM.plus(Room::arrays(1, O));
+impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
+    #[inline(always)]
+    fn is_linear(self) -> bool {
+        false
+    }
 
     #[inline(always)]
-    fn value<E: Engine<Real = T>, A: Activation>(
-        &self,
-        e: E,
+    fn value<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
         _: &[E::Number],
         memo: &[E::Unit],
     ) -> E::Number {
-        self.next.value::<E, A>(e, E::numbers(memo), &memo[arrays::<A>() * O.div_ceil(E::SPAN)..])
+        let own = arrays(entry.activation.follows_from_value()) * self.0.get().div_ceil(E::SPAN);
+        self.1.value(entry.split(self.0).2, E::numbers(memo), &memo[own..])
     }
 
     #[inline(always)]
-    fn gradient<E: Engine<Real = T>, A: Activation>(
-        &self,
-        e: E,
+    fn gradient<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
         x: &[E::Number],
         memo: &mut [E::Unit],
         finish: impl FnMut(usize, E::Unit),
     ) {
-        let n = O.div_ceil(E::SPAN);
-        let (own, memo) = memo.split_at_mut(arrays::<A>() * n);
-        let (h, own) = own.split_at_mut(n);
-        let (delta, own) = own.split_at_mut(n);
-        let (slopes, gs) = own.split_at_mut(own.len() / 2);
+        let (Entry { e, activation, .. }, (matrix, bias, next)) = (entry, entry.split(self.0));
+        let n = self.0.get().div_ceil(E::SPAN);
+        let (h, memo) = memo.split_at_mut(n);
+        let (delta, memo) = memo.split_at_mut(n);
+        let kept = if activation.follows_from_value() { 0 } else { n };
+        let (slopes, memo) = memo.split_at_mut(kept);
+        let (gs, memo) = memo.split_at_mut(kept);
 
         e.multiply(
-            &self.weight,
-            Some(&self.bias),
+            matrix,
+            Some(bias),
             x,
             #[inline(always)]
             |k, a| h[k] = a,
         );
-        // Two units at a time hide the latency of the activation. An odd last one is paired with itself.
-        for pair in 0..n.div_ceil(2) {
-            let (k, l) = (2 * pair, (2 * pair + 1).min(n - 1));
-            let (value, slope) = A::evaluate(Pair(h[k], h[l]));
-            Pair(h[k], h[l]) = value;
-            if !A::FROM_VALUE {
-                Pair(slopes[k], slopes[l]) = slope;
-            }
-        }
-        self.next.gradient::<E, A>(
-            e,
+        activation.activate(h, slopes);
+        self.1.gradient(
+            next,
             E::numbers(h),
             memo,
             #[inline(always)]
             |k, g| {
-                if A::FROM_VALUE {
-                    delta[k] = g * A::slope(h[k], h[k]);
+                if activation.follows_from_value() {
+                    delta[k] = g * activation.slope(h[k], h[k]);
                 } else {
                     (delta[k], gs[k]) = (g * slopes[k], g);
                 }
             },
         );
-        e.multiply_transposed(&self.weight, delta, finish);
+        e.multiply_transposed(matrix, delta, finish);
     }
 
     #[inline(always)]
-    fn pullback<E: Engine<Real = T>, A: Activation>(
-        &self,
-        e: E,
+    fn pullback<E: Engine, A: AnyActivation, I: Len>(
+        self,
+        entry: Entry<E, A, I>,
         [x, dx]: [&[E::Number]; 2],
-        back: Back<E>,
+        back: Backprop<E>,
         finish: impl FnMut(usize, E::Unit),
     ) {
-        let n = O.div_ceil(E::SPAN);
-        let Back { memo, work, sink } = back;
-        let (own, memo) = memo.split_at(arrays::<A>() * n);
-        let (h, delta) = (&own[..n], &own[n..2 * n]);
+        let (Entry { e, activation, .. }, (matrix, bias, next)) = (entry, entry.split(self.0));
+        let (outputs, n) = (self.0.get(), self.0.get().div_ceil(E::SPAN));
+        let Backprop { memo, work, sink } = back;
+        let (own, memo) = memo.split_at(arrays(activation.follows_from_value()) * n);
+        let (h, delta) = (&own[..n], &own[n..][..n]);
         // Where σ′ and g were not kept, the activation ignores what stands in for them.
-        let (slopes, gs) = if A::FROM_VALUE { (h, delta) } else { own[2 * n..].split_at(n) };
+        let kept = &own[own.len() - 2 * n..];
+        let (slopes, gs) = (&kept[..n], &kept[n..][..n]);
         let (a_bar, work) = work.split_at_mut(n);
         let (dh, work) = work.split_at_mut(n);
 
-        let mut last = self.next.linear().and_then(|w| sink.cells(w));
+        let mut last = if self.1.is_linear() { sink.cells(&next.weights[..outputs]) } else { None };
         e.multiply(
-            &self.weight,
+            matrix,
             None,
             dx,
             #[inline(always)]
             |k, da| {
-                let slope = A::slope(h[k], slopes[k]);
-                a_bar[k] = A::bend(h[k], slope, gs[k], delta[k]) * da;
-                if self.next.linear().is_none() {
+                let slope = activation.slope(h[k], slopes[k]);
+                a_bar[k] = activation.bend(h[k], slope, gs[k], delta[k]) * da;
+                if !self.1.is_linear() {
                     dh[k] = slope * da;
                 } else if let Some(cells) = &mut last {
-                    e.add_unit::<O>(cells, k, slope * da);
+                    e.add_unit(cells, self.0, k, slope * da);
                 }
             },
         );
-        self.next.pullback::<E, A>(
-            e,
+        self.1.pullback(
+            next,
             [E::numbers(h), E::numbers(dh)],
-            Back { memo, work, sink },
+            Backprop { memo, work, sink },
             #[inline(always)]
             |k, h_bar| {
-                a_bar[k] = A::slope(h[k], slopes[k]).mul_add(h_bar, a_bar[k]);
+                a_bar[k] = activation.slope(h[k], slopes[k]).mul_add(h_bar, a_bar[k]);
             },
         );
-        if let Some(cells) = sink.cells(&self.bias) {
+        if let Some(cells) = sink.cells(&bias[..outputs]) {
             for k in 0..n {
-                e.add_unit::<O>(cells, k, a_bar[k]);
+                e.add_unit(cells, self.0, k, a_bar[k]);
             }
         }
-        sink.add_outer(e, &self.weight, [(dx, delta), (x, a_bar)]);
-        e.multiply_transposed(&self.weight, a_bar, finish);
+        sink.add_outer(e, matrix, [(dx, delta), (x, a_bar)]);
+        e.multiply_transposed(matrix, a_bar, finish);
     }
-}
-
-/// The first weights of a list of layers, which stand for all of it.
-pub(super) fn first_weights<T: Real, const I: usize, const X: usize, const O: usize, Next>(
-    layer: &Layer<T, I, X, O, Next>,
-) -> &[T] {
-    flat::numbers(&layer.weight)
 }

@@ -3,57 +3,63 @@
 //! The features are x, with the cosine in place of each angle, then each angle's sine, then the given
 //! parameters.
 
-use core::marker::PhantomData;
+use super::layer::{Entry, Layers, arrays};
+use super::{At, Backprop, Numbers, Potential, kernel};
+use crate::dim::{Dim, Len};
+use crate::engine::Engine;
+use crate::layout::{FieldRef, Room, has_bit};
+use crate::maths::{AnyActivation, Lane, Real};
 
-use super::layer::{Layer, Tail, arrays, first_weights};
-use super::{At, Back, Potential};
-use crate::engine::{Engine, outline};
-use crate::layout::Room;
-use crate::layout::{Group, Weights, has_bit};
-use crate::maths::{Activation, Lane, Real};
+/// The sizes and the activation of a dense network.
+pub trait MlpShape: Copy {
+    /// See [`Potential::ROOM`].
+    const ROOM: Room;
+    /// The number of features.
+    type Features: Len;
+    /// The widths.
+    type Layers: Layers;
+    /// σ.
+    type Activation: AnyActivation;
+    /// All three.
+    fn shape(self) -> (Self::Features, Self::Layers, Self::Activation);
+}
 
-/// The layers `L` with the activation `A`. The first layer has an extra input for each bit of the masks.
-#[derive(Clone, Debug, PartialEq)]
-#[repr(C)]
-pub struct Mlp<L, A, const ANGLES: u128 = 0, const GIVEN: u32 = 0>(L, PhantomData<A>);
+/// The memo for `n` inputs and `extra` features, where `neurons` has one array for each hidden layer. Ahead of the
+/// layers' arrays come the gradient in the features and, unless they are x, the features.
+pub const fn room(n: usize, extra: usize, neurons: Room, follows_from_value: bool) -> Room {
+    neurons.times(arrays(follows_from_value)).plus(Room::arrays(if extra == 0 { 1 } else { 2 }, n + extra))
+}
 
-/// Where the sine of angle `i` is among the features.
+/// The dense network with the weights of an `Mlp`.
+#[derive(Clone, Copy)]
+pub struct MlpKernel<W>(pub W);
+
+impl<W: MlpShape> MlpKernel<W> {
+    #[inline(always)]
+    fn entry<E: Engine>(&self, e: E) -> (W::Layers, Entry<'_, E, W::Activation, W::Features>)
+    where
+        W: FieldRef<E::Real>,
+    {
+        let (inputs, layers, activation) = self.0.shape();
+        (layers, Entry { e, activation, inputs, weights: self.0.numbers() })
+    }
+}
+
+/// Where the sine of angle `i` is among the features of `n` inputs.
 #[inline(always)]
-const fn sine<const N: usize>(angles: u128, i: usize) -> usize {
-    N + (angles & ((1 << i) - 1)).count_ones() as usize
+const fn sine(n: usize, angles: u128, i: usize) -> usize {
+    n + (angles & ((1 << i) - 1)).count_ones() as usize
 }
 
-impl<T: Real, const N: usize, const X: usize, const O: usize, Next, A, const ANGLES: u128, const GIVEN: u32>
-    Weights for Mlp<Layer<T, N, X, O, Next>, A, ANGLES, GIVEN>
-where
-    Next: Tail<T, O>,
-    A: Activation,
-{
-    const GROUP: &'static Group<'static> = Layer::<T, N, X, O, Next>::AS_FIRST;
-    const ROOM: Room =
-        Layer::<T, N, X, O, Next>::ROOM.times(arrays::<A>()).plus(Room::arrays(Self::OWN, N + X));
-    const ANGLES: u128 = ANGLES;
-    const GIVEN: u32 = GIVEN;
-}
+impl<T: Real, N: Dim, W: FieldRef<T> + MlpShape> Potential<T, N> for MlpKernel<W> {
+    const ROOM: Room = W::ROOM;
 
-impl<T, const N: usize, const X: usize, const O: usize, Next, A, const ANGLES: u128, const GIVEN: u32>
-    Mlp<Layer<T, N, X, O, Next>, A, ANGLES, GIVEN>
-{
-    /// Its arrays ahead of the layers': the gradient in the features and, unless they are x, the features.
-    const OWN: usize = if X == 0 { 1 } else { 2 };
-}
-
-impl<T: Real, const N: usize, const X: usize, const O: usize, Next, A, const ANGLES: u128, const GIVEN: u32>
-    Potential<T, N> for &Mlp<Layer<T, N, X, O, Next>, A, ANGLES, GIVEN>
-where
-    Next: Tail<T, O>,
-    A: Activation,
-{
-    const ROOM: Room = <Mlp<Layer<T, N, X, O, Next>, A, ANGLES, GIVEN> as Weights>::ROOM;
-
-    fn value<E: Engine<Real = T>>(self, at: At<E, N>, memo: &mut [E::Unit]) -> E::Number {
-        self.gradient(at, at.e.zero(), &mut [at.e.zero(); N], memo);
-        self.0.value::<E, A>(at.e, &[], &memo[(1 + X.min(1)) * (N + X).div_ceil(E::SPAN)..])
+    fn value<E: Engine<Real = T>>(self, at: At<E, N>, mut memo: &mut [E::Unit]) -> E::Number {
+        let mut unused = at.e.buffer(at.n, at.e.zero(), &mut memo);
+        self.gradient(at, at.e.zero(), &mut *unused, memo);
+        let (layers, entry) = self.entry(at.e);
+        let own = if entry.inputs.get() == at.n.get() { 1 } else { 2 };
+        layers.value(entry, &[], &memo[own * entry.inputs.get().div_ceil(E::SPAN)..])
     }
 
     #[inline(always)]
@@ -61,36 +67,38 @@ where
         self,
         at: At<E, N>,
         factor: E::Number,
-        out: &mut [E::Number; N],
+        out: &mut Numbers<E, N>,
         memo: &mut [E::Unit],
     ) {
-        outline!(at.e, {
-            let n = (N + X).div_ceil(E::SPAN);
-            let (g, memo) = memo.split_at_mut(n);
-            let (features, memo) = memo.split_at_mut(X.min(1) * n);
+        kernel!(at: N, {
+            let ((layers, entry), n, angles) = (self.entry(at.e), at.n.get(), self.0.angles());
+            let (len, units) = (entry.inputs.get(), entry.inputs.get().div_ceil(E::SPAN));
+            let (g, memo) = memo.split_at_mut(units);
+            let (features, memo) = memo.split_at_mut(if len == n { 0 } else { units });
             let features = E::numbers_mut(features);
-            if const { X > 0 } {
-                for i in 0..N {
+            if const { !W::PLAIN } && len > n {
+                for i in 0..n {
                     features[i] = at.x[i];
-                    if has_bit(ANGLES, i) {
-                        (features[sine::<N>(ANGLES, i)], features[i]) = at.x[i].sin_cos();
+                    if has_bit(angles, i) {
+                        (features[sine(n, angles, i)], features[i]) = at.x[i].sin_cos();
                     }
                 }
-                let count = GIVEN.count_ones() as usize;
-                features[N + X - count..N + X].copy_from_slice(&at.given::<X>(GIVEN)[..count]);
+                let given = self.0.given().count_ones() as usize;
+                for k in 0..given {
+                    features[len - given + k] = at.given(self.0.given(), k);
+                }
             }
-            self.0.gradient::<E, A>(
-                at.e,
-                if X == 0 { at.x } else { features },
+            layers.gradient_into(
+                entry,
+                if len == n { at.x.as_ref() } else { features },
                 memo,
-                #[inline(always)]
-                |k, unit| g[k] = unit,
+                g,
             );
             let g = E::numbers(g);
-            for i in 0..N {
+            for i in 0..n {
                 let mut slope = g[i];
-                if has_bit(ANGLES, i) {
-                    let s = sine::<N>(ANGLES, i);
+                if const { !W::PLAIN } && has_bit(angles, i) {
+                    let s = sine(n, angles, i);
                     slope = g[s] * features[i] - g[i] * features[s];
                 }
                 out[i] = factor.mul_add(slope, out[i]);
@@ -102,41 +110,43 @@ where
     fn pullback<E: Engine<Real = T>>(
         self,
         at: At<E, N>,
-        u: &[E::Number; N],
-        out: &mut [E::Number; N],
-        back: Back<E>,
+        u: &Numbers<E, N>,
+        out: &mut Numbers<E, N>,
+        back: Backprop<E>,
     ) {
-        outline!(at.e, {
-            let n = (N + X).div_ceil(E::SPAN);
-            let Back { memo, work, sink } = back;
-            let (own, memo) = memo.split_at((1 + X.min(1)) * n);
-            let (g, features) = (E::numbers(&own[..n]), if X == 0 { at.x } else { E::numbers(&own[n..]) });
-            let (bar, work) = work.split_at_mut(n);
-            let (along, work) = work.split_at_mut(X.min(1) * n);
+        kernel!(at: N, {
+            let ((layers, entry), n, angles) = (self.entry(at.e), at.n.get(), self.0.angles());
+            let (len, units) = (entry.inputs.get(), entry.inputs.get().div_ceil(E::SPAN));
+            let (Backprop { memo, work, sink }, kept) = (back, if len == n { 0 } else { units });
+            let (own, memo) = memo.split_at(units + kept);
+            let g = E::numbers(&own[..units]);
+            let features = if len == n { at.x.as_ref() } else { E::numbers(&own[units..]) };
+            let (bar, work) = work.split_at_mut(units);
+            let (along, work) = work.split_at_mut(kept);
             let along = E::numbers_mut(along);
-            if const { X > 0 } {
-                along[N..N + X].fill(at.e.zero());
-                for i in 0..N {
+            if const { !W::PLAIN } && len > n {
+                for i in n..len {
+                    along[i] = at.e.zero();
+                }
+                for i in 0..n {
                     along[i] = u[i];
-                    if has_bit(ANGLES, i) {
-                        let s = sine::<N>(ANGLES, i);
+                    if has_bit(angles, i) {
+                        let s = sine(n, angles, i);
                         (along[i], along[s]) = (-features[s] * u[i], features[i] * u[i]);
                     }
                 }
             }
-            let inputs = [features, if X == 0 { u } else { along }];
-            self.0.pullback::<E, A>(
-                at.e,
-                inputs,
-                Back { memo, work, sink },
-                #[inline(always)]
-                |k, unit| bar[k] = unit,
+            layers.pullback_into(
+                entry,
+                [features, if len == n { u.as_ref() } else { along }],
+                Backprop { memo, work, sink },
+                bar,
             );
             let bar = E::numbers(bar);
-            for i in 0..N {
-                if has_bit(ANGLES, i) {
+            for i in 0..n {
+                if const { !W::PLAIN } && has_bit(angles, i) {
                     // The second term is the curvature of the circle (cos x, sin x).
-                    let s = sine::<N>(ANGLES, i);
+                    let s = sine(n, angles, i);
                     let (cos, sin) = (features[i], features[s]);
                     out[i] += bar[s] * cos - bar[i] * sin - u[i] * (g[i] * cos + g[s] * sin);
                 } else {
@@ -147,6 +157,6 @@ where
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {
-        visit(first_weights(&self.0));
+        visit(self.0.numbers());
     }
 }

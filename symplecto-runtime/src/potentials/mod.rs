@@ -1,50 +1,76 @@
 //! Potentials: scalar functions V(x; θ), with the two derivatives that blocks need.
 
 mod formula;
-mod layer;
-mod mlp;
+pub mod layer;
+mod layer_weights;
+pub mod mlp;
 mod named;
-mod poly;
-mod quad;
+pub mod poly;
+pub mod quad;
 mod sum;
 
 pub use formula::{ClosedForm, Constants, Formula};
-pub use layer::{Layer, Output};
-pub use mlp::Mlp;
+pub use layer_weights::{Layer, Mlp, Output};
 pub use named::NamedPotential;
 pub use poly::Poly;
 pub use quad::Quad;
 pub use sum::Sum;
 
+use crate::dim::Dim;
 use crate::engine::{Engine, Sink};
 use crate::layout::Room;
 use crate::maths::Real;
 
-/// Where a potential is evaluated: its input, and the family's parameters.
-#[derive(Clone, Copy)]
-pub struct At<'a, E: Engine, const N: usize> {
+/// One number for each sample and each of `N` inputs.
+pub type Numbers<E, N> = <N as Dim>::Array<<E as Engine>::Number>;
+
+/// Where a potential is evaluated: its `n` inputs, and the family's parameters.
+pub struct At<'a, E: Engine, N: Dim> {
     pub(crate) e: E,
-    pub(crate) x: &'a [E::Number; N],
+    pub(crate) n: N,
+    pub(crate) x: &'a Numbers<E, N>,
     pub(crate) parameters: &'a [E::Number],
 }
 
-impl<E: Engine, const N: usize> At<'_, E, N> {
-    /// The first `COUNT` parameters whose bits are set in `mask`.
+impl<E: Engine, N: Dim> Clone for At<'_, E, N> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<E: Engine, N: Dim> Copy for At<'_, E, N> {}
+
+impl<E: Engine, N: Dim> At<'_, E, N> {
+    /// Parameter `k` of those whose bits are set in `mask`.
     #[inline(always)]
-    fn given<const COUNT: usize>(self, mut mask: u32) -> [E::Number; COUNT] {
-        let mut given = [self.e.zero(); COUNT];
-        for k in 0..COUNT {
-            if mask != 0 {
-                given[k] = self.parameters[mask.trailing_zeros() as usize];
-                mask &= mask - 1;
-            }
+    fn given(self, mut mask: u32, k: usize) -> E::Number {
+        for _ in 0..k {
+            mask &= mask - 1;
         }
-        given
+        self.parameters[mask.trailing_zeros() as usize]
     }
 }
 
+/// Runs a potential's kernel. With a fixed number of inputs that is a function of its own, which is compiled once for
+/// all the blocks that use it. Otherwise the interpreter has made one of the whole sum.
+macro_rules! kernel {
+    ($at:ident: $n:ty, $body:expr) => {{
+        let body = $crate::potentials::once(
+            #[inline(always)]
+            || $body,
+        );
+        if const { <$n as $crate::dim::Len>::FIXED.is_some() } { $at.e.outline(body) } else { body() }
+    }};
+}
+use kernel;
+
+/// Lets a closure have an attribute.
+#[inline(always)]
+fn once<F: FnOnce()>(body: F) -> F {
+    body
+}
+
 /// What a pullback works with.
-pub struct Back<'a, 's, E: Engine> {
+pub struct Backprop<'a, 's, E: Engine> {
     /// What the gradient kept.
     pub(crate) memo: &'a [E::Unit],
     /// As much room again, free to use.
@@ -52,18 +78,26 @@ pub struct Back<'a, 's, E: Engine> {
     pub(crate) sink: &'a mut Sink<'s, E>,
 }
 
-impl<'s, E: Engine> Back<'_, 's, E> {
+impl<'s, E: Engine> Backprop<'_, 's, E> {
     /// The same, without the start of the memo.
     #[inline(always)]
-    pub(crate) fn after(&mut self, units: usize) -> Back<'_, 's, E> {
-        Back { memo: &self.memo[units..], work: self.work, sink: self.sink }
+    pub(crate) fn after(&mut self, units: usize) -> Backprop<'_, 's, E> {
+        Backprop { memo: &self.memo[units..], work: self.work, sink: self.sink }
     }
 }
 
 /// A reference to a potential of `N` inputs.
-pub trait Potential<T: Real, const N: usize>: Copy {
-    /// The size of its memo.
+///
+/// Temporaries whose length is not fixed come from the end of the memo or, in a pullback, of the work.
+pub trait Potential<T: Real, N: Dim>: Copy {
+    /// The size of its memo, if the compiler knows it.
     const ROOM: Room = Room::NONE;
+
+    /// The size of its memo.
+    #[inline(always)]
+    fn room(self) -> Room {
+        Self::ROOM
+    }
 
     /// V(x).
     fn value<E: Engine<Real = T>>(self, at: At<E, N>, memo: &mut [E::Unit]) -> E::Number;
@@ -73,7 +107,7 @@ pub trait Potential<T: Real, const N: usize>: Copy {
         self,
         at: At<E, N>,
         factor: E::Number,
-        out: &mut [E::Number; N],
+        out: &mut Numbers<E, N>,
         memo: &mut [E::Unit],
     );
 
@@ -82,9 +116,9 @@ pub trait Potential<T: Real, const N: usize>: Copy {
     fn pullback<E: Engine<Real = T>>(
         self,
         at: At<E, N>,
-        u: &[E::Number; N],
-        out: &mut [E::Number; N],
-        back: Back<E>,
+        u: &Numbers<E, N>,
+        out: &mut Numbers<E, N>,
+        back: Backprop<E>,
     );
 
     /// Visits each field that it reads.

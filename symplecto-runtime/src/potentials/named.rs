@@ -5,16 +5,17 @@ use core::marker::PhantomData;
 use nalgebra::SVector;
 
 use super::{At, Potential};
-use crate::engine::{Samples, on_stack};
+use crate::dim::Const;
+use crate::engine::{Kernel, SampleLanes, on_stack};
 use crate::maths::{Real, Scalar};
 
-type Plain<T> = Samples<Scalar<T>>;
+type Plain<T> = SampleLanes<Scalar<T>>;
 
 /// One of a network's potentials, of `N` inputs and `K` of the family's parameters, without any factor.
 #[derive(Clone, Copy)]
 pub struct NamedPotential<P, T, const N: usize, const K: usize = 0>(P, PhantomData<T>);
 
-impl<P: Potential<T, N>, T: Real, const N: usize, const K: usize> NamedPotential<P, T, N, K> {
+impl<P: Potential<T, Const<N>>, T: Real, const N: usize, const K: usize> NamedPotential<P, T, N, K> {
     #[doc(hidden)]
     pub fn new(potential: P) -> Self {
         Self(potential, PhantomData)
@@ -23,14 +24,16 @@ impl<P: Potential<T, N>, T: Real, const N: usize, const K: usize> NamedPotential
     fn at<R>(
         x: SVector<T, N>,
         parameters: [T; K],
-        f: impl FnOnce(At<Plain<T>, N>, &mut [Scalar<T>]) -> R,
+        f: impl FnOnce(At<Plain<T>, Const<N>>, &mut [Scalar<T>]) -> R,
     ) -> R {
         let at = At {
-            e: Samples(Scalar(T::zero())),
+            e: SampleLanes(Scalar(T::zero())),
+            n: Const::<N>,
             x: &x.data.0[0].map(Scalar),
             parameters: &parameters.map(Scalar),
         };
-        on_stack!(at.e, P::ROOM.units(1), |memo| f(at, memo))
+        let kernel = Kernel::of(at.e, |memo| f(at, memo));
+        on_stack!(kernel, P::ROOM.units(1))
     }
 
     /// V(x), for these values of the family's parameters.
@@ -46,7 +49,7 @@ impl<P: Potential<T, N>, T: Real, const N: usize, const K: usize> NamedPotential
     }
 }
 
-impl<P: Potential<T, N>, T: Real, const N: usize> NamedPotential<P, T, N> {
+impl<P: Potential<T, Const<N>>, T: Real, const N: usize> NamedPotential<P, T, N> {
     /// V(x). A learned potential is determined only up to a constant.
     pub fn value(self, x: impl Into<SVector<T, N>>) -> T {
         self.value_at(x, [])

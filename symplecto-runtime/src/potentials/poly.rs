@@ -1,8 +1,10 @@
 //! `poly`: V = P(y) = Σₖ aₖ yᵏ for k = 1 … D, with y = w·x + c. Each aₖ is affine in the given parameters.
 
-use super::{At, Back, Potential};
+use super::{At, Backprop, Numbers, Potential};
+use crate::dim::{Const, Dim, Len};
 use crate::engine::Engine;
-use crate::layout::{Group, Role, Tensor, Weights, has_bit};
+use crate::flat::flat;
+use crate::layout::{FieldRef, Group, Role, Tensor, Weights, has_bit};
 use crate::maths::{Lane, Real};
 
 /// A polynomial of degree `D` in one combination of the inputs. Angles are left out.
@@ -35,44 +37,91 @@ impl<T, const N: usize, const D: usize, const G: usize, const ANGLES: u128, cons
     const GIVEN: u32 = GIVEN;
 }
 
-impl<T: Real, const N: usize, const D: usize, const G: usize, const ANGLES: u128, const GIVEN: u32>
+flat!([const N: usize, const D: usize, const G: usize, const ANGLES: u128, const GIVEN: u32] Poly<T, N, D, G, ANGLES, GIVEN>);
+
+impl<T, const N: usize, const D: usize, const G: usize, const ANGLES: u128, const GIVEN: u32>
     Poly<T, N, D, G, ANGLES, GIVEN>
 {
-    /// w·x + `start`.
+    /// The potential that has these weights.
     #[inline(always)]
-    fn combine<L: Lane<Real = T>>(&self, x: &[L; N], start: T) -> L {
-        let mut y = x[0].splat(start);
-        for i in 0..N {
-            if !has_bit(ANGLES, i) {
-                y = y.splat(self.w[i]).mul_add(x[i], y);
+    pub fn kernel(&self) -> PolyKernel<&Self, Const<D>> {
+        PolyKernel(self, Const)
+    }
+}
+
+/// The polynomial with the weights of a [`Poly`], and its degree.
+#[derive(Clone, Copy)]
+pub struct PolyKernel<W, D>(pub W, pub D);
+
+impl<W, D: Len> PolyKernel<W, D> {
+    /// The coefficients a on `n` inputs, for `g` = 0, and then their derivatives in each given parameter.
+    #[inline(always)]
+    fn coefficients<T>(&self, n: usize, g: usize) -> &[T]
+    where
+        W: FieldRef<T>,
+    {
+        &self.0.numbers()[n + 1 + g * self.1.get()..][..self.1.get()]
+    }
+
+    /// w·`x` + `start`.
+    #[inline(always)]
+    fn combine<E: Engine, N: Dim>(&self, at: At<E, N>, x: &Numbers<E, N>, start: E::Real) -> E::Number
+    where
+        W: FieldRef<E::Real>,
+    {
+        let mut y = at.e.splat(start);
+        for i in 0..at.n.get() {
+            if !has_bit(self.0.angles(), i) {
+                y = y.splat(self.0.numbers()[i]).mul_add(x[i], y);
             }
         }
         y
     }
 
+    /// y = w·x + c.
+    #[inline(always)]
+    fn argument<E: Engine, N: Dim>(&self, at: At<E, N>) -> E::Number
+    where
+        W: FieldRef<E::Real>,
+    {
+        self.combine(at, at.x, self.0.numbers()[at.n.get()])
+    }
+
+    /// The coefficient of yᵏ in P, times the factor that `ORDER` derivatives bring down.
+    #[inline(always)]
+    fn coefficient<E: Engine, N: Dim, const ORDER: usize>(&self, at: At<E, N>, k: usize) -> E::Number
+    where
+        W: FieldRef<E::Real>,
+    {
+        let (n, falling) = (at.n.get(), E::Real::of(f64::from([1, k, k * (k - 1)][ORDER] as i32)));
+        let mut a = at.e.splat(self.coefficients(n, 0)[k - 1] * falling);
+        for g in 0..self.0.given().count_ones() as usize {
+            a = a.splat(self.coefficients(n, 1 + g)[k - 1] * falling).mul_add(at.given(self.0.given(), g), a);
+        }
+        a
+    }
+
     /// The derivative of P of order `ORDER`, by Horner's rule.
     #[inline(always)]
-    fn derivative<E: Engine<Real = T>, const ORDER: usize>(&self, at: At<E, N>, y: E::Number) -> E::Number {
-        let given = at.given::<G>(GIVEN);
-        let mut sum = at.e.zero();
-        for n in 0..(D + 1).saturating_sub(ORDER.max(1)) {
-            let k = D - n;
-            let falling = T::of([1, k, k * (k - 1)][ORDER] as f64);
-            let mut a = y.splat(self.a[k - 1] * falling);
-            for g in 0..G {
-                a = y.splat(self.given_a[g][k - 1] * falling).mul_add(given[g], a);
-            }
-            sum = if n == 0 { a } else { sum.mul_add(y, a) };
+    fn derivative<E: Engine, N: Dim, const ORDER: usize>(&self, at: At<E, N>, y: E::Number) -> E::Number
+    where
+        W: FieldRef<E::Real>,
+    {
+        let degree = self.1.get();
+        if degree < ORDER.max(1) {
+            return at.e.zero();
+        }
+        let mut sum = self.coefficient::<E, N, ORDER>(at, degree);
+        for lower in 1..degree + 1 - ORDER.max(1) {
+            sum = sum.mul_add(y, self.coefficient::<E, N, ORDER>(at, degree - lower));
         }
         if ORDER == 0 { sum * y } else { sum }
     }
 }
 
-impl<T: Real, const N: usize, const D: usize, const G: usize, const ANGLES: u128, const GIVEN: u32>
-    Potential<T, N> for &Poly<T, N, D, G, ANGLES, GIVEN>
-{
+impl<T: Real, N: Dim, W: FieldRef<T>, D: Len> Potential<T, N> for PolyKernel<W, D> {
     fn value<E: Engine<Real = T>>(self, at: At<E, N>, _: &mut [E::Unit]) -> E::Number {
-        self.derivative::<E, 0>(at, self.combine(at.x, self.c))
+        self.derivative::<E, N, 0>(at, self.argument(at))
     }
 
     /// ∇V = P′(y) w.
@@ -81,13 +130,13 @@ impl<T: Real, const N: usize, const D: usize, const G: usize, const ANGLES: u128
         self,
         at: At<E, N>,
         factor: E::Number,
-        out: &mut [E::Number; N],
+        out: &mut Numbers<E, N>,
         _: &mut [E::Unit],
     ) {
-        let slope = self.derivative::<E, 1>(at, self.combine(at.x, self.c));
-        for i in 0..N {
-            if !has_bit(ANGLES, i) {
-                out[i] = (factor * at.e.splat(self.w[i])).mul_add(slope, out[i]);
+        let slope = self.derivative::<E, N, 1>(at, self.argument(at));
+        for i in 0..at.n.get() {
+            if !has_bit(self.0.angles(), i) {
+                out[i] = (factor * at.e.splat(self.0.numbers()[i])).mul_add(slope, out[i]);
             }
         }
     }
@@ -97,32 +146,42 @@ impl<T: Real, const N: usize, const D: usize, const G: usize, const ANGLES: u128
     fn pullback<E: Engine<Real = T>>(
         self,
         at: At<E, N>,
-        u: &[E::Number; N],
-        out: &mut [E::Number; N],
-        back: Back<E>,
+        u: &Numbers<E, N>,
+        out: &mut Numbers<E, N>,
+        back: Backprop<E>,
     ) {
-        let (y, t) = (self.combine(at.x, self.c), self.combine(u, -T::zero()));
-        let (slope, dy) = (self.derivative::<E, 1>(at, y), t * self.derivative::<E, 2>(at, y));
-        for i in 0..N {
-            if !has_bit(ANGLES, i) {
-                out[i] = at.e.splat(self.w[i]).mul_add(dy, out[i]);
-                back.sink.add(&self.w[i], dy, at.x[i]);
-                back.sink.add(&self.w[i], slope, u[i]);
+        let (n, degree, given) = (at.n.get(), self.1.get(), self.0.given().count_ones() as usize);
+        let (y, t) = (self.argument(at), self.combine(at, u, -T::zero()));
+        let (slope, dy) = (self.derivative::<E, N, 1>(at, y), t * self.derivative::<E, N, 2>(at, y));
+        for i in 0..n {
+            if !has_bit(self.0.angles(), i) {
+                out[i] = at.e.splat(self.0.numbers()[i]).mul_add(dy, out[i]);
             }
         }
-        back.sink.add(&self.c, dy, y.constant(1.0));
-        let (given, mut power) = (at.given::<G>(GIVEN), t);
-        for k in 0..D {
-            let order = y.splat(T::of((k + 1) as f64));
-            back.sink.add(&self.a[k], order, power);
-            for g in 0..G {
-                back.sink.add(&self.given_a[g][k], order * given[g], power);
+        let Some(cells) = back.sink.cells(&self.0.numbers()[..n + 1 + (1 + given) * degree]) else { return };
+        for i in 0..n {
+            if !has_bit(self.0.angles(), i) {
+                E::add_product(&mut cells[i], dy, at.x[i]);
+                E::add_product(&mut cells[i], slope, u[i]);
+            }
+        }
+        E::add_product(&mut cells[n], dy, y.constant(1.0));
+        let mut power = t;
+        for k in 0..degree {
+            let order = y.constant(f64::from(k as i32 + 1));
+            E::add_product(&mut cells[n + 1 + k], order, power);
+            for g in 0..given {
+                E::add_product(
+                    &mut cells[n + 1 + (1 + g) * degree + k],
+                    order * at.given(self.0.given(), g),
+                    power,
+                );
             }
             power = power * y;
         }
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {
-        visit(&self.w);
+        visit(self.0.numbers());
     }
 }

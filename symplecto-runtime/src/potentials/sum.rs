@@ -1,6 +1,7 @@
 //! `A + B`: a sum of potentials.
 
-use super::{At, Back, Potential};
+use super::{At, Backprop, Numbers, Potential};
+use crate::dim::Dim;
 use crate::engine::Engine;
 use crate::layout::Room;
 use crate::maths::Real;
@@ -9,7 +10,7 @@ use crate::maths::Real;
 #[derive(Clone, Copy)]
 pub struct Sum<A, B>(pub A, pub B);
 
-impl<T: Real, const N: usize, A: Potential<T, N>, B: Potential<T, N>> Potential<T, N> for Sum<A, B> {
+impl<T: Real, N: Dim, A: Potential<T, N>, B: Potential<T, N>> Potential<T, N> for Sum<A, B> {
     const ROOM: Room = A::ROOM.plus(B::ROOM);
 
     fn value<E: Engine<Real = T>>(self, at: At<E, N>, memo: &mut [E::Unit]) -> E::Number {
@@ -21,7 +22,7 @@ impl<T: Real, const N: usize, A: Potential<T, N>, B: Potential<T, N>> Potential<
         self,
         at: At<E, N>,
         factor: E::Number,
-        out: &mut [E::Number; N],
+        out: &mut Numbers<E, N>,
         memo: &mut [E::Unit],
     ) {
         self.0.gradient(at, factor, out, memo);
@@ -32,9 +33,9 @@ impl<T: Real, const N: usize, A: Potential<T, N>, B: Potential<T, N>> Potential<
     fn pullback<E: Engine<Real = T>>(
         self,
         at: At<E, N>,
-        u: &[E::Number; N],
-        out: &mut [E::Number; N],
-        mut back: Back<E>,
+        u: &Numbers<E, N>,
+        out: &mut Numbers<E, N>,
+        mut back: Backprop<E>,
     ) {
         self.0.pullback(at, u, out, back.after(0));
         self.1.pullback(at, u, out, back.after(const { A::ROOM.units(E::SPAN) }));

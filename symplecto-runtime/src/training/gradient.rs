@@ -1,119 +1,107 @@
 //! The squared error of a chunk of samples, and its gradient.
 
-use super::Samples;
+use super::Batch;
 use super::workspace::{Lengths, Workspace};
-use crate::blocks::Phase;
-use crate::engine::{self, Engine, Target, Task, dispatch, outline};
-use crate::lanes::Pick;
+use crate::chain::{Chain, fits};
+use crate::dim::{Dim, Len};
+use crate::engine::{Engine, SampleLanes, Target, Task, dispatch, outline};
+use crate::lanes::{self, PhaseBuffer, Pick};
 use crate::layout::Room;
-use crate::maths::{Lane, Real, Scalar, Vector};
-use crate::member::fits;
-use crate::{Network, State};
+use crate::maths::{Lane, Real, Vector};
+use crate::member::batch::advance;
 
-/// The sum, over samples and components, of the squared error.
-pub fn squared_error<T: Real, const N: usize, const K: usize>(
-    net: &impl Network<T, N, K>,
-    samples: Samples<T, N, K>,
+/// The sum, over samples and components, of the squared error. It maps as many samples at a time as `states` and
+/// `parameters` have room for.
+pub fn squared_error<T: Real, C: Chain<T>>(
+    chain: C,
+    batch: Batch<T>,
+    states: &mut [T],
+    parameters: &mut [T],
 ) -> f64 {
-    if const { size_of::<State<T, N>>() <= 256 } {
-        in_groups::<T, N, K, 256>(net, samples)
-    } else if const { size_of::<State<T, N>>() <= 4096 } {
-        in_groups::<T, N, K, 64>(net, samples)
-    } else {
-        in_groups::<T, N, K, 1>(net, samples)
-    }
-}
-
-fn in_groups<T: Real, const N: usize, const K: usize, const SIZE: usize>(
-    net: &impl Network<T, N, K>,
-    samples: Samples<T, N, K>,
-) -> f64 {
-    let (mut states, mut parameters, mut sum) = ([State::zero(); SIZE], [[T::zero(); K]; SIZE], 0.0);
-    for first in (0..samples.count()).step_by(SIZE) {
-        let count = SIZE.min(samples.count() - first);
+    let (n, k, mut sum) = (chain.planes().get(), chain.family().get(), 0.0);
+    let size = states.len() / (2 * n);
+    for first in (0..batch.count()).step_by(size) {
+        let count = size.min(batch.count() - first);
         for s in 0..count {
-            let i = samples.index(first + s);
-            (states[s], parameters[s]) = (samples.inputs[i], samples.parameters[i]);
+            let i = batch.index(first + s);
+            states[2 * n * s..][..2 * n].copy_from_slice(&batch.inputs[2 * n * i..][..2 * n]);
+            parameters[k * s..][..k].copy_from_slice(&batch.parameters[k * i..][..k]);
         }
-        super::images(net, &mut states[..count], &parameters[..count]);
+        advance::<T, C, false>(chain, &parameters[..k * count], &mut states[..2 * n * count], 1, false);
         for s in 0..count {
-            let i = samples.index(first + s);
-            let mut residual = Phase::from(&(states[s] - samples.targets[i]));
-            residual.wrap(samples.circular);
-            let weight = |j| samples.weights.map_or(1.0, |weights| weights[i][j].to_f64());
-            let square = |Scalar(r): Scalar<T>| r.to_f64() * r.to_f64();
-            sum += (0..2 * N).map(|j| weight(j) * square(*residual.component(j))).sum::<f64>();
+            let (residual, start) = (&mut states[2 * n * s..][..2 * n], 2 * n * batch.index(first + s));
+            residual.iter_mut().zip(&batch.targets[start..]).for_each(|(image, &target)| *image -= target);
+            lanes::wrap(&mut residual[..n], batch.circular);
+            let weight = |j| batch.weights.map_or(1.0, |weights| T::to_f64(weights[start + j]));
+            sum += (0..2 * n).map(|j| weight(j) * (residual[j].to_f64() * residual[j].to_f64())).sum::<f64>();
         }
     }
     sum
 }
 
-/// Work for the engine that suits training on `N` planes.
+/// Work for the engine that suits training.
 pub trait Training<T: Real>: Sized {
-    const DEBUG: bool;
+    type Chain: Chain<T>;
     type Output;
     fn run<E: Engine<Real = T>>(self, e: E) -> Self::Output;
 }
 
 /// The number of samples, and the work.
-pub struct Choose<X, const N: usize>(pub usize, pub X);
+pub struct Choose<X>(pub usize, pub X);
 
-impl<T: Real, X: Training<T>, const N: usize> Task<T> for Choose<X, N> {
+impl<T: Real, X: Training<T>> Task<T> for Choose<X> {
     type Output = X::Output;
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) -> X::Output {
-        if const { fits::<W::Tile>(N, Room::NONE, X::DEBUG) } && self.0 > W::Tile::WIDTH / 2 {
-            self.1.run(engine::Samples::<W::Tile>(vector))
-        } else if const { fits::<W>(N, Room::NONE, X::DEBUG) } {
-            self.1.run(engine::Samples::<W>(vector))
+        if const { fits::<W::Tile, X::Chain>(Room::NONE) } && self.0 > W::Tile::WIDTH / 2 {
+            self.1.run(SampleLanes::<W::Tile>(vector))
+        } else if const { fits::<W, X::Chain>(Room::NONE) } {
+            self.1.run(SampleLanes::<W>(vector))
         } else {
             self.1.run(vector.point())
         }
     }
 }
 
-struct Size<'a, Net, const N: usize, const K: usize>(&'a Net);
+struct Size<C>(C);
 
-impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T> for Size<'_, Net, N, K> {
-    const DEBUG: bool = Net::DEBUG;
+impl<T: Real, C: Chain<T>> Training<T> for Size<C> {
+    type Chain = C;
     type Output = usize;
     fn run<E: Engine<Real = T>>(self, _: E) -> usize {
-        Lengths::of::<E, N, K, Net>(self.0).numbers::<E>()
+        Lengths::of::<E, C>(self.0).numbers::<E>()
     }
 }
 
-/// The length of the scratch that [`squared_error_gradient`] needs on this processor.
-pub fn gradient_scratch<T: Real, const N: usize, const K: usize>(net: &impl Network<T, N, K>) -> usize {
-    let [few, many] = [1, usize::MAX].map(|samples| dispatch(Choose::<_, N>(samples, Size::<_, N, K>(net))));
+pub fn gradient_scratch<T: Real, C: Chain<T>>(chain: C) -> usize {
+    let [few, many] = [1, usize::MAX].map(|samples| dispatch(Choose(samples, Size(chain))));
     few.max(many)
 }
 
-struct Gradient<'a, T, const N: usize, const K: usize, Net> {
-    net: &'a Net,
-    samples: Samples<'a, T, N, K>,
+struct Gradient<'a, T, C> {
+    chain: C,
+    batch: Batch<'a, T>,
     factor: T,
     gradient: &'a mut [T],
     scratch: &'a mut [T],
 }
 
-impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T>
-    for Gradient<'_, T, N, K, Net>
-{
-    const DEBUG: bool = Net::DEBUG;
+impl<T: Real, C: Chain<T>> Training<T> for Gradient<'_, T, C> {
+    type Chain = C;
     type Output = f64;
 
     #[inline(always)]
     fn run<E: Engine<Real = T>>(self, e: E) -> f64 {
-        let Self { net, samples, factor, gradient, scratch } = self;
+        let Self { chain, batch, factor, gradient, scratch } = self;
         outline!(e, {
-            let mut space = Workspace::new(e, net, scratch);
+            let mut space = Workspace::new(e, chain, scratch);
             space.clear();
-            let (mut w, mut sum) = (Phase::filled(e.zero()), 0.0);
-            for first in (0..samples.count()).step_by(E::Number::WIDTH) {
-                let count = E::Number::WIDTH.min(samples.count() - first);
-                let pick = Pick { first, count, order: samples.order };
-                space.forward(pick, samples.inputs, samples.parameters);
-                sum += cotangent(samples, pick, factor, &space.z, &mut w);
+            let (mut w, mut weights, mut sum) = (space.state(), space.state(), 0.0);
+            for first in (0..batch.count()).step_by(E::Number::WIDTH) {
+                let count = E::Number::WIDTH.min(batch.count() - first);
+                let pick = Pick { first: batch.first + first, count, order: batch.order };
+                space.forward(pick, batch.inputs, batch.parameters);
+                sum += cotangent(&batch, pick, factor, chain.planes(), &space.z, [&mut w, &mut weights]);
                 space.pull(&mut w);
             }
             space.total(gradient);
@@ -124,26 +112,26 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T>
 
 /// Returns the squared error of the images `z`, and sets `w` to `factor` times its gradient in them.
 #[inline(always)]
-fn cotangent<L: Lane, const N: usize, const K: usize>(
-    samples: Samples<L::Real, N, K>,
+fn cotangent<E: Engine, N: Dim>(
+    batch: &Batch<E::Real>,
     pick: Pick,
-    factor: L::Real,
-    z: &Phase<L, N>,
-    w: &mut Phase<L, N>,
+    factor: E::Real,
+    n: N,
+    z: &PhaseBuffer<E, N>,
+    [w, weights]: [&mut PhaseBuffer<E, N>; 2],
 ) -> f64 {
     outline!(z.q[0].fold(), {
-        pick.states(samples.targets, w);
-        for i in 0..N {
+        pick.states(batch.targets, w);
+        for i in 0..n.get() {
             (w.q[i], w.p[i]) = (z.q[i] - w.q[i], z.p[i] - w.p[i]);
         }
-        w.wrap(samples.circular);
-        let mut weights = None;
-        if let Some(given) = samples.weights {
-            pick.states(given, weights.insert(*w));
+        w.wrap(batch.circular);
+        if let Some(given) = batch.weights {
+            pick.states(given, weights);
         }
         let (mut squares, used) = (z.q[0].constant(0.0), pick.used(z.q[0]));
-        for j in 0..2 * N {
-            let weight = if let Some(weights) = &mut weights { *weights.component(j) * used } else { used };
+        for j in 0..2 * n.get() {
+            let weight = if batch.weights.is_some() { *weights.component(j) * used } else { used };
             let residual = w.component(j);
             squares = (weight * *residual).mul_add(*residual, squares);
             *residual = weight * *residual * used.splat(factor + factor);
@@ -152,17 +140,13 @@ fn cotangent<L: Lane, const N: usize, const K: usize>(
     })
 }
 
-/// Returns [`squared_error`], and sets `gradient` to `factor` times its gradient in the weights.
-///
-/// # Panics
-/// If `gradient` is not as long as the weights, or `scratch` is shorter than [`gradient_scratch`].
-pub fn squared_error_gradient<T: Real, const N: usize, const K: usize>(
-    net: &impl Network<T, N, K>,
-    samples: Samples<T, N, K>,
+pub fn squared_error_gradient<T: Real, C: Chain<T>>(
+    chain: C,
+    batch: Batch<T>,
     factor: T,
     gradient: &mut [T],
     scratch: &mut [T],
 ) -> f64 {
-    assert_eq!(gradient.len(), net.params().len(), "the gradient needs one place for each weight");
-    dispatch(Choose::<_, N>(samples.count(), Gradient { net, samples, factor, gradient, scratch }))
+    assert_eq!(gradient.len(), chain.weights().len(), "the gradient needs one place for each weight");
+    dispatch(Choose(batch.count(), Gradient { chain, batch, factor, gradient, scratch }))
 }

@@ -2,65 +2,56 @@
 
 use super::gradient::{Choose, Training};
 use super::workspace::Workspace;
-use crate::blocks::Phase;
+use crate::chain::Chain;
+use crate::dim::Len;
 use crate::engine::{Engine, dispatch, outline};
 use crate::lanes::Pick;
 use crate::maths::{Lane, Real};
-use crate::{Network, State};
 
-struct Pullbacks<'a, T, const N: usize, const K: usize, Net> {
-    net: &'a Net,
-    inputs: &'a [State<T, N>],
-    parameters: &'a [[T; K]],
-    cotangents: &'a mut [State<T, N>],
+struct Pullbacks<'a, T, C> {
+    chain: C,
+    inputs: &'a [T],
+    parameters: &'a [T],
+    cotangents: &'a mut [T],
     gradient: &'a mut [T],
     scratch: &'a mut [T],
 }
 
-impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Training<T>
-    for Pullbacks<'_, T, N, K, Net>
-{
-    const DEBUG: bool = Net::DEBUG;
+impl<T: Real, C: Chain<T>> Training<T> for Pullbacks<'_, T, C> {
+    type Chain = C;
     type Output = ();
 
     #[inline(always)]
     fn run<E: Engine<Real = T>>(self, e: E) {
-        let Self { net, inputs, parameters, cotangents, gradient, scratch } = self;
+        let Self { chain, inputs, parameters, cotangents, gradient, scratch } = self;
         outline!(e, {
-            let (mut space, mut w) = (Workspace::new(e, net, scratch), Phase::filled(e.zero()));
+            let (mut space, width) = (Workspace::new(e, chain, scratch), 2 * chain.planes().get());
+            let (mut w, samples) = (space.state(), inputs.len() / width);
             space.clear();
-            for first in (0..inputs.len()).step_by(E::Number::WIDTH) {
-                let pick = Pick::range(first, E::Number::WIDTH.min(inputs.len() - first));
+            for first in (0..samples).step_by(E::Number::WIDTH) {
+                let pick = Pick::range(first, E::Number::WIDTH.min(samples - first));
                 space.forward(pick, inputs, parameters);
                 pick.states(cotangents, &mut w);
                 let used = pick.used(e.zero());
-                for j in 0..2 * N {
+                for j in 0..width {
                     *w.component(j) = *w.component(j) * used;
                 }
                 space.pull(&mut w);
-                w.scatter(&mut cotangents[first..first + pick.count]);
+                w.scatter(pick.count, &mut cotangents[first * width..]);
             }
             space.total(gradient);
         })
     }
 }
 
-/// Carries each cotangent from its input's image back to the input, and sets `gradient` to the sum of their
-/// gradients in the weights.
-///
-/// # Panics
-/// If `parameters` or `cotangents` is shorter than `inputs`, `gradient` than the weights, or `scratch` than
-/// [`gradient_scratch`](super::gradient_scratch).
-pub fn pullbacks<T: Real, const N: usize, const K: usize>(
-    net: &impl Network<T, N, K>,
-    inputs: &[State<T, N>],
-    parameters: &[[T; K]],
-    cotangents: &mut [State<T, N>],
+pub fn pullbacks<T: Real, C: Chain<T>>(
+    chain: C,
+    inputs: &[T],
+    parameters: &[T],
+    cotangents: &mut [T],
     gradient: &mut [T],
     scratch: &mut [T],
 ) {
-    dispatch(Choose::<_, N>(
-        inputs.len(),
-        Pullbacks { net, inputs, parameters, cotangents, gradient, scratch },
-    ));
+    let samples = inputs.len() / (2 * chain.planes().get());
+    dispatch(Choose(samples, Pullbacks { chain, inputs, parameters, cotangents, gradient, scratch }));
 }

@@ -1,13 +1,13 @@
 //! Each sample's own derivatives, which are the rows of a least-squares Jacobian.
 
 use super::workspace::{Lengths, Workspace};
-use crate::blocks::Phase;
-use crate::engine::{Engine, Samples, Target, Task, dispatch, outline};
+use crate::chain::{Chain, fits};
+use crate::dim::Len;
+use crate::engine::{Engine, SampleLanes, Target, Task, dispatch, outline};
+use crate::flat;
 use crate::lanes::Pick;
 use crate::layout::Room;
 use crate::maths::{Lane, Real};
-use crate::member::fits;
-use crate::{Network, State, flat};
 
 /// The derivatives of one component of the images of a few consecutive samples.
 ///
@@ -32,39 +32,42 @@ pub struct Rows<'a, T> {
     pub by_p: &'a [T],
 }
 
-struct Job<'a, T, const N: usize, const K: usize> {
-    inputs: &'a [State<T, N>],
-    parameters: &'a [[T; K]],
+struct Job<'a, T> {
+    inputs: &'a [T],
+    parameters: &'a [T],
     scratch: &'a mut [T],
     visit: &'a mut dyn FnMut(Rows<T>),
 }
 
 /// Runs the job, if there is one, and gives the length of its scratch.
-struct Differentiate<'a, T, const N: usize, const K: usize, Net>(&'a Net, Option<Job<'a, T, N, K>>);
+struct Differentiate<'a, T, C>(C, Option<Job<'a, T>>);
 
-impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Differentiate<'_, T, N, K, Net> {
+impl<T: Real, C: Chain<T>> Differentiate<'_, T, C> {
     /// The engine's cells must be as wide as its numbers, so that no two samples share a lane.
     #[inline(always)]
     fn with<E: Engine<Real = T>>(self, e: E) -> usize {
-        let Self(net, Some(Job { inputs, parameters, scratch, visit })) = self else {
-            return Lengths::of::<E, N, K, Net>(self.0).numbers::<E>();
+        let Self(chain, Some(Job { inputs, parameters, scratch, visit })) = self else {
+            return Lengths::of::<E, C>(self.0).numbers::<E>();
         };
-        let (width, len) = (E::Number::WIDTH, scratch.len());
+        let len = scratch.len();
         outline!(e, {
-            let mut space = Workspace::new(e, net, scratch);
-            for first in (0..inputs.len()).step_by(width) {
-                let count = width.min(inputs.len() - first);
+            let (width, components) = (E::Number::WIDTH, 2 * chain.planes().get());
+            let (mut space, samples) = (Workspace::new(e, chain, scratch), inputs.len() / components);
+            let (mut image, mut w) = (space.state(), space.state());
+            for first in (0..samples).step_by(width) {
+                let count = width.min(samples - first);
                 space.forward(Pick::range(first, count), inputs, parameters);
-                let mut image = space.z;
-                for component in 0..2 * N {
-                    let mut w = Phase::filled(e.zero());
-                    *w.component(component) = e.splat(T::one());
+                image.set(&space.z);
+                for component in 0..components {
+                    for j in 0..components {
+                        *w.component(j) = e.splat(if j == component { T::one() } else { T::zero() });
+                    }
                     space.cells.fill(e.zero_cell());
-                    space.z = image;
+                    space.z.set(&image);
                     space.pull(&mut w);
                     let value = flat::reals(core::slice::from_ref(image.component(component)));
                     let (by_weight, by_q, by_p) =
-                        (flat::reals(space.cells), flat::reals(&w.q), flat::reals(&w.p));
+                        (flat::reals(space.cells), flat::reals(w.q.as_ref()), flat::reals(w.p.as_ref()));
                     visit(Rows { first, count, width, component, value, by_weight, by_q, by_p });
                 }
             }
@@ -73,36 +76,28 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Differentia
     }
 }
 
-impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Task<T>
-    for Differentiate<'_, T, N, K, Net>
-{
+impl<T: Real, C: Chain<T>> Task<T> for Differentiate<'_, T, C> {
     type Output = usize;
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) -> usize {
-        if const { fits::<W>(N, Room::NONE, Net::DEBUG) } {
-            self.with(Samples::<W>(vector))
+        if const { fits::<W, C>(Room::NONE) } {
+            self.with(SampleLanes::<W>(vector))
         } else {
             self.with(vector.point())
         }
     }
 }
 
-/// The length of the scratch that [`jacobian_rows`] needs on this processor.
-pub fn rows_scratch<T: Real, const N: usize, const K: usize>(net: &impl Network<T, N, K>) -> usize {
-    dispatch(Differentiate::<T, N, K, _>(net, None))
+pub fn rows_scratch<T: Real, C: Chain<T>>(chain: C) -> usize {
+    dispatch(Differentiate(chain, None))
 }
 
-/// Visits the derivatives of every component of every input's image: group by group of samples, and
-/// within a group component by component.
-///
-/// # Panics
-/// If `parameters` is shorter than `inputs`, or `scratch` than [`rows_scratch`].
-pub fn jacobian_rows<T: Real, const N: usize, const K: usize>(
-    net: &impl Network<T, N, K>,
-    inputs: &[State<T, N>],
-    parameters: &[[T; K]],
+pub fn jacobian_rows<T: Real, C: Chain<T>>(
+    chain: C,
+    inputs: &[T],
+    parameters: &[T],
     scratch: &mut [T],
     visit: &mut dyn FnMut(Rows<T>),
 ) {
-    dispatch(Differentiate(net, Some(Job { inputs, parameters, scratch, visit })));
+    dispatch(Differentiate(chain, Some(Job { inputs, parameters, scratch, visit })));
 }

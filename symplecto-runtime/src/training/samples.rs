@@ -3,18 +3,12 @@
 use core::ops::Range;
 
 use super::TrainError;
+use crate::flat::flatten;
 use crate::{Real, State};
 
 /// Borrowed samples of a map: inputs, their images, and for a family the `K` parameters of each.
 #[derive(Clone, Copy, Debug)]
-pub struct Samples<'a, T, const N: usize, const K: usize = 0> {
-    pub(super) inputs: &'a [State<T, N>],
-    pub(super) targets: &'a [State<T, N>],
-    pub(super) parameters: &'a [[T; K]],
-    pub(super) weights: Option<&'a [State<T, N>]>,
-    pub(super) circular: u128,
-    pub(super) order: Option<&'a [u32]>,
-}
+pub struct Samples<'a, T, const N: usize, const K: usize = 0>(pub(super) Batch<'a, T>);
 
 impl<'a, T: Real, const N: usize> Samples<'a, T, N> {
     /// Pairs each input with the target at the same index. It refuses empty, unequal or non-finite data.
@@ -54,49 +48,91 @@ impl<'a, T: Real, const N: usize, const K: usize> Samples<'a, T, N, K> {
     /// For data that has passed those checks.
     #[doc(hidden)]
     pub fn checked(inputs: &'a [State<T, N>], targets: &'a [State<T, N>], parameters: &'a [[T; K]]) -> Self {
-        Self { inputs, targets, parameters, weights: None, circular: 0, order: None }
+        Self(Batch::new(N, flatten(inputs), flatten(targets), parameters.as_flattened()))
     }
 
     /// Multiplies each squared residual by its own weight.
     #[doc(hidden)]
     pub fn weighted(self, weights: &'a [State<T, N>]) -> Self {
-        Self { weights: Some(weights), ..self }
+        Self(self.0.weighted(flatten(weights)))
     }
 
-    /// Measures the residuals of these positions around the circle.
+    /// See [`Batch::circular`].
     #[doc(hidden)]
     pub fn circular(self, angles: u128) -> Self {
-        Self { circular: angles, ..self }
+        Self(self.0.circular(angles))
     }
 
-    /// Only the samples at these indices, or for `None` all of them.
+    /// See [`Batch::picked`].
     #[doc(hidden)]
     pub fn picked(self, order: Option<&'a [u32]>) -> Self {
-        Self { order, ..self }
+        Self(self.0.picked(order))
     }
 
     /// A chunk of them.
     #[doc(hidden)]
     pub fn range(self, range: Range<usize>) -> Self {
-        match self.order {
-            Some(order) => self.picked(Some(&order[range])),
-            None => Self {
-                inputs: &self.inputs[range.clone()],
-                targets: &self.targets[range.clone()],
-                parameters: &self.parameters[range.clone()],
-                weights: self.weights.map(|weights| &weights[range]),
-                ..self
-            },
-        }
+        Self(self.0.range(range))
     }
 
     /// The number of samples.
     pub fn count(&self) -> usize {
-        self.order.map_or(self.inputs.len(), <[u32]>::len)
+        self.0.count()
+    }
+}
+
+/// [`Samples`] as flat numbers, for any number of planes and parameters.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a, T> {
+    pub(super) inputs: &'a [T],
+    pub(super) targets: &'a [T],
+    pub(super) parameters: &'a [T],
+    pub(super) weights: Option<&'a [T]>,
+    pub(super) circular: u128,
+    pub(super) order: Option<&'a [u32]>,
+    /// Which of them, or of `order`, are meant.
+    pub(super) first: usize,
+    count: usize,
+}
+
+impl<'a, T> Batch<'a, T> {
+    /// For finite data on `planes` planes, with as many targets and sets of parameters as inputs.
+    pub fn new(planes: usize, inputs: &'a [T], targets: &'a [T], parameters: &'a [T]) -> Self {
+        let count = inputs.len() / (2 * planes);
+        Self { inputs, targets, parameters, weights: None, circular: 0, order: None, first: 0, count }
+    }
+
+    /// Multiplies each squared residual by its own weight.
+    pub fn weighted(self, weights: &'a [T]) -> Self {
+        Self { weights: Some(weights), ..self }
+    }
+
+    /// Measures the residuals of these positions around the circle.
+    pub fn circular(self, angles: u128) -> Self {
+        Self { circular: angles, ..self }
+    }
+
+    /// Only the samples at these indices, or for `None` all of them.
+    pub fn picked(self, order: Option<&'a [u32]>) -> Self {
+        match order {
+            Some(indices) => Self { order, first: 0, count: indices.len(), ..self },
+            None => self,
+        }
+    }
+
+    /// A chunk of them.
+    pub fn range(self, range: Range<usize>) -> Self {
+        Self { first: self.first + range.start, count: range.len(), ..self }
+    }
+
+    /// The number of samples.
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     #[inline(always)]
     pub(super) fn index(&self, sample: usize) -> usize {
-        if let Some(order) = self.order { order[sample] as usize } else { sample }
+        if let Some(order) = self.order { order[self.first + sample] as usize } else { self.first + sample }
     }
 }

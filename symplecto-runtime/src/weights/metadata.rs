@@ -50,19 +50,31 @@ pub fn write_metadata(out: &mut dyn fmt::Write, layout: &Layout, n: usize) -> fm
     Ok(())
 }
 
-pub(super) const fn check(metadata: &str, layout: &Layout, n: usize) -> Option<Refusal> {
+/// The N and the formula in a file's metadata.
+#[expect(clippy::result_large_err, reason = "constant code cannot box a message")]
+pub const fn read_metadata(metadata: &str) -> Result<(usize, &str), Refusal> {
     // Nothing but the first line is read from a newer format.
-    let Some((version, rest)) = numbered_line(metadata, "version: ") else { return unreadable(metadata) };
+    let Some((version, rest)) = numbered_line(metadata, "version: ") else {
+        return Err(unreadable(metadata));
+    };
     if version > VERSION {
         let both =
             say("the file is of format version ").integer(version).str(", and this program reads version ");
-        return refuse(Mismatch::Version, both.integer(VERSION).str("; update symplecto"));
+        return Err(Refusal::new(Mismatch::Version, both.integer(VERSION).str("; update symplecto")));
     }
-    let (VERSION, Some((stored_n, rest))) = (version, numbered_line(rest, "N: ")) else {
-        return unreadable(metadata);
-    };
-    let Some(formula) = strip_prefix(rest, "formula: ") else { return unreadable(metadata) };
+    if let (VERSION, Some((n, rest))) = (version, numbered_line(rest, "N: "))
+        && let Some(formula) = strip_prefix(rest, "formula: ")
+    {
+        return Ok((n, formula));
+    }
+    Err(unreadable(metadata))
+}
 
+pub(super) const fn check(metadata: &str, layout: &Layout, n: usize) -> Option<Refusal> {
+    let (stored_n, formula) = match read_metadata(metadata) {
+        Ok(lines) => lines,
+        Err(refusal) => return Some(refusal),
+    };
     if let Some(difference) = first_difference(formula, Pieces::of(layout)) {
         return refuse(Mismatch::Formula, contrast(formula, Pieces::of(layout), difference));
     }
@@ -84,10 +96,10 @@ const fn numbered_line<'a>(text: &'a str, label: &str) -> Option<(usize, &'a str
     }
 }
 
-const fn unreadable(metadata: &str) -> Option<Refusal> {
+const fn unreadable(metadata: &str) -> Refusal {
     let expected =
         say("the file's `symplecto` metadata should be the lines `version: 1`, `N: …` and `formula: …`");
-    refuse(Mismatch::Metadata, expected.str(", and it is `").excerpt(metadata, CONTEXT).str("`"))
+    Refusal::new(Mismatch::Metadata, expected.str(", and it is `").excerpt(metadata, CONTEXT).str("`"))
 }
 
 /// Where the formulas first differ, in bytes, if they do.

@@ -6,7 +6,7 @@ mod metadata;
 mod refusal;
 mod tensors;
 
-pub use metadata::write_metadata;
+pub use metadata::{read_metadata, write_metadata};
 pub use refusal::{Mismatch, Refusal};
 pub use tensors::StoredTensor;
 

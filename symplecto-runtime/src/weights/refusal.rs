@@ -24,6 +24,8 @@ pub enum Mismatch {
     Precision,
     /// A weight is infinite or NaN, or would be in the network's precision.
     NotFinite,
+    /// A weight is so small that the network's precision would lose it, and change the map.
+    Underflow,
 }
 
 pub(super) type Message = Text<1024>;
@@ -37,6 +39,10 @@ pub struct Refusal {
 }
 
 impl Refusal {
+    pub(super) const fn new(mismatch: Mismatch, message: Message) -> Self {
+        Self { mismatch, message }
+    }
+
     /// The cause, and the cure where there is one.
     pub const fn message(&self) -> &str {
         self.message.as_str()
@@ -48,5 +54,5 @@ pub(super) const fn say(text: &str) -> Message {
 }
 
 pub(super) const fn refuse(mismatch: Mismatch, message: Message) -> Option<Refusal> {
-    Some(Refusal { mismatch, message })
+    Some(Refusal::new(mismatch, message))
 }

@@ -2,7 +2,7 @@
 
 use super::StoredNetwork;
 use super::refusal::{Message, Mismatch, Refusal, refuse, say};
-use crate::layout::{Layout, Placed};
+use crate::layout::{Layout, Placed, Role};
 use crate::text::{equal, precedes};
 
 /// How many bytes of a name from a file a message shows.
@@ -49,8 +49,17 @@ impl StoredTensor<'_> {
             return refuse(Mismatch::Precision, theirs.str("; a network reads F32 or F64, so convert it"));
         }
         let (mut numbers, count, mut i) = (self.numbers(data), ours.count(), 0);
+        // The largest weight, and the largest loss of one that is subnormal in f32, with its position and value.
+        let (mut largest, mut lost, mut underflow) = (0.0, 0.0, (0, 0.0));
         while i < count {
             let x = numbers.advance();
+            if width == size_of::<f32>() && numbers.double {
+                let (size, loss) = (x.abs(), (x - x as f32 as f64).abs());
+                largest = size.max(largest);
+                if loss > lost && loss > 8.0 * f32::EPSILON as f64 * size {
+                    (lost, underflow) = (loss, (i, x));
+                }
+            }
             if !(if width == size_of::<f32>() { x as f32 as f64 } else { x }).is_finite() {
                 let theirs = self.subject().str("holds ").number(x).str(" at position ").integer(i);
                 let ours = if x.is_finite() {
@@ -62,7 +71,38 @@ impl StoredTensor<'_> {
             }
             i += 1;
         }
+        if lost > 0.0 && lost / largest > negligible(ours.role) {
+            let theirs =
+                self.subject().str("holds ").number(underflow.1).str(" at position ").integer(underflow.0);
+            return refuse(
+                Mismatch::Underflow,
+                theirs.str(", which is too small for the network's f32; use f64"),
+            );
+        }
         None
+    }
+}
+
+/// The share of a tensor's largest weight below which the loss of another cannot change the map.
+const fn negligible(role: Role) -> f64 {
+    match role {
+        // These have no unit, and count beside 1.
+        Role::Bias | Role::LogAspect => f64::INFINITY,
+        // These multiply neurons, or inputs that make a neuron's argument about 1.
+        Role::Input | Role::Hidden | Role::Output => f32::EPSILON as f64,
+        // Each multiplies another power, which may be of any size.
+        Role::Coefficients | Role::GivenCoefficients => 0.0,
+        // The entries have the units of different components, which are not this far apart.
+        Role::Quadratic
+        | Role::Linear
+        | Role::GivenQuadratic
+        | Role::GivenLinear
+        | Role::Combination
+        | Role::Offset
+        | Role::Direction
+        | Role::Centre
+        | Role::Rate
+        | Role::Constant(_) => 1e-30,
     }
 }
 

@@ -1,0 +1,121 @@
+//! Access by name: parts, potentials, constants and rates.
+
+use symplecto_runtime::interpreter::{Instruction, Interpreter, Kernels};
+
+use super::architecture::{Named, both_ways};
+use super::{DynMap, DynMember, DynNetwork};
+use crate::Real;
+use crate::layout::Role;
+
+/// Its index, and which copy `indices` choose, counted through all arrays.
+fn find<X>(all: &[Named<X>], name: &str, indices: &[usize]) -> Option<(usize, usize)> {
+    let index = all.iter().position(|named| named.name == name && named.copies.len() == indices.len())?;
+    let mut arrays = all[index].copies.iter().zip(indices);
+    Some((index, arrays.try_fold(0, |copy, (&len, &i)| (i < len).then_some(copy * len + i))?))
+}
+
+impl<T: Real> DynNetwork<T> {
+    /// The part of this name. `copy` has an index for each array that copies it, the outermost first.
+    pub fn part(&self, name: &str, copy: &[usize]) -> Option<DynPart<'_, T>> {
+        let architecture = &*self.architecture;
+        let (index, copy) = find(&architecture.parts, name, copy)?;
+        let walks = both_ways(architecture.parts[index].about.instructions(&architecture.walks[0]));
+        Some(DynPart { net: self, walks, copy })
+    }
+
+    /// The potential of this name, without any factor. `copy` is as in [`DynNetwork::part`].
+    pub fn potential(&self, name: &str, copy: &[usize]) -> Option<DynPotential<'_, T>> {
+        let (index, copy) = find(&self.architecture.potentials, name, copy)?;
+        let inputs = self.architecture.potentials[index].about?;
+        Some(DynPotential { net: Interpreter { copy, ..self.interpreter() }, index, inputs })
+    }
+
+    /// The trained constant or rate of damping of this name.
+    pub fn constant(&self, name: &str) -> Option<T> {
+        Some(self.params()[self.place_of(name)?])
+    }
+
+    /// See [`DynNetwork::constant`].
+    pub fn constant_mut(&mut self, name: &str) -> Option<&mut T> {
+        self.place_of(name).map(|place| &mut self.params_mut()[place])
+    }
+
+    fn place_of(&self, name: &str) -> Option<usize> {
+        let mut tensors = self.layout().tensors();
+        let found = tensors.find(|tensor| match tensor.role {
+            Role::Constant(_) => tensor.leaf == name,
+            role => role == Role::Rate && tensor.field.name == name,
+        });
+        Some(found?.offset)
+    }
+}
+
+/// A named part of a [`DynNetwork`]. Without family parameters it is a [`DynMap`].
+pub struct DynPart<'a, T> {
+    net: &'a DynNetwork<T>,
+    walks: [Vec<Instruction>; 2],
+    copy: usize,
+}
+
+impl<T: Real> DynPart<'_, T> {
+    /// The part at these values of the family's parameters, as in [`DynNetwork::at`].
+    #[track_caller]
+    pub fn at<'a>(&'a self, parameters: &'a [T]) -> DynMember<'a, T> {
+        let part = Interpreter { walks: &self.walks, copy: self.copy, ..self.net.interpreter() };
+        DynMember::new(part, self.net.planes(), parameters)
+    }
+}
+
+impl<T: Real> DynMap<T> for DynPart<'_, T> {
+    #[track_caller]
+    fn member(&self) -> DynMember<'_, T> {
+        self.at(&[])
+    }
+}
+
+/// One of a [`DynNetwork`]'s potentials. It has one input in a ridge, and otherwise N.
+///
+/// Every call panics unless it is given that many inputs, and all of the family's parameters.
+#[derive(Clone, Copy)]
+pub struct DynPotential<'a, T> {
+    net: Interpreter<'a, T>,
+    index: usize,
+    inputs: usize,
+}
+
+impl<T: Real> DynPotential<'_, T> {
+    #[track_caller]
+    fn evaluate(self, x: &[T], parameters: &[T]) -> (T, Vec<T>) {
+        assert!(x.len() == self.inputs, "the potential has {} inputs, not {}", self.inputs, x.len());
+        let names = self.net.layout.parameters;
+        assert!(
+            parameters.len() == names.len(),
+            "the network has the parameters {names:?}: pass one for each"
+        );
+        (Kernels::get().potential)(self.net, self.index, parameters, x)
+    }
+
+    /// V(x), for these values of the family's parameters.
+    #[track_caller]
+    pub fn value_at(self, x: &[T], parameters: &[T]) -> T {
+        self.evaluate(x, parameters).0
+    }
+
+    /// ∇V(x), for these values of the family's parameters.
+    #[track_caller]
+    pub fn gradient_at(self, x: &[T], parameters: &[T]) -> Vec<T> {
+        self.evaluate(x, parameters).1
+    }
+
+    /// V(x), in a network without parameters.
+    #[track_caller]
+    pub fn value(self, x: &[T]) -> T {
+        self.value_at(x, &[])
+    }
+
+    /// ∇V(x), in a network without parameters.
+    #[track_caller]
+    pub fn gradient(self, x: &[T]) -> Vec<T> {
+        self.gradient_at(x, &[])
+    }
+}

@@ -1,0 +1,243 @@
+//! The two walks over a network's blocks, as lists of instructions.
+
+use std::vec::Vec;
+
+use super::PADDING;
+use super::potential::{Shape, Slot, Term, Terms};
+use super::program::{Leaves, Program};
+use crate::blocks::{Damp, Kind, PShear, QShear, Ridge, Rotation, Stretch, TEMPORARIES};
+use crate::chain::Chain;
+use crate::dim::Dyn;
+use crate::engine::{Engine, if_large};
+use crate::layout::{FieldRef, Layout, Room};
+use crate::maths::Real;
+use crate::potentials::poly::PolyKernel;
+use crate::walk::Pass;
+
+/// The language nests no deeper.
+const DEEPEST: usize = 64;
+
+/// One block of a formula.
+#[derive(Clone, Debug)]
+pub struct Application {
+    pub kind: Kind,
+    /// An index into the schedule's potentials, if the block has one.
+    pub potential: usize,
+    /// The block's own weights, if it has any.
+    pub own: Slot,
+    pub scale: f64,
+    /// What else the factor has: a parameter or, counting on after those, one of the schedule's factors.
+    pub register: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Instruction {
+    Block(Application),
+    /// Starts a loop over the next `len` instructions. With a `step` of ±1, it runs through an array's copies.
+    Loop {
+        count: u32,
+        step: isize,
+        len: usize,
+    },
+    /// Ends it.
+    End {
+        count: u32,
+        step: isize,
+        len: usize,
+    },
+}
+
+/// What all walks of a network share.
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    planes: usize,
+    family: usize,
+    potentials: Vec<(Vec<Term>, Room)>,
+    factors: Vec<Program>,
+    registers: usize,
+    room: Room,
+    dense: bool,
+    large: bool,
+}
+
+impl Schedule {
+    /// `None` if a potential has more neurons than the macro's networks may.
+    pub fn new(
+        layout: &Layout,
+        planes: usize,
+        potentials: Vec<Vec<Term>>,
+        factors: Vec<Program>,
+    ) -> Option<Self> {
+        let spare = potentials.iter().flatten().fold(Room::NONE, |most, term| most.max(term.spare));
+        let with_room = |terms: Vec<Term>| {
+            let room = terms.iter().fold(Room::NONE, |room, term| room.plus(term.room));
+            (terms, room)
+        };
+        let (family, longest) =
+            (layout.parameters.len(), factors.iter().map(|factor| factor.ops.len()).max());
+        layout.room(planes).fits_the_stack().then(|| Self {
+            planes,
+            family,
+            potentials: potentials.into_iter().map(with_room).collect(),
+            registers: family + factors.len() + longest.unwrap_or(0),
+            factors,
+            room: layout.room(planes).plus(spare).plus(Room::arrays(TEMPORARIES, planes)),
+            dense: layout.largest_matrix() > 0,
+            large: if_large(layout).is_some(),
+        })
+    }
+}
+
+impl Instruction {
+    /// The same blocks, with the same factors, in the opposite order.
+    pub fn reversed(instructions: &[Self]) -> Vec<Self> {
+        let turn = |instruction: &Self| match *instruction {
+            Self::Block(ref block) => Self::Block(block.clone()),
+            Self::Loop { count, step, len } => Self::End { count, step: -step, len },
+            Self::End { count, step, len } => Self::Loop { count, step: -step, len },
+        };
+        instructions.iter().rev().map(turn).collect()
+    }
+}
+
+/// A network or a named part of it, with its weights.
+#[derive(Clone, Copy)]
+pub struct Interpreter<'a, T> {
+    pub schedule: &'a Schedule,
+    pub layout: &'a Layout<'a>,
+    /// First to last, and last to first.
+    pub walks: &'a [Vec<Instruction>; 2],
+    /// [`PADDING`] more numbers follow the last weight.
+    pub weights: &'a [T],
+    /// Which copy of a part, counted through all the arrays around it.
+    pub copy: usize,
+}
+
+impl<'a, T: Real> Interpreter<'a, T> {
+    #[inline(always)]
+    pub(super) fn potential(self, index: usize, copy: usize) -> Terms<'a, T> {
+        let (terms, room) = &self.schedule.potentials[index];
+        Terms { terms, room: *room, weights: self.weights, copy }
+    }
+
+    /// Compiled once for each pass, whichever way it goes and whoever drives it.
+    #[inline(always)]
+    fn walk<P: Pass<T, Dyn>>(self, instructions: &[Instruction], pass: &mut P) {
+        pass.outline(
+            #[inline(always)]
+            |pass| self.run(instructions, pass),
+        );
+    }
+
+    #[inline(always)]
+    fn run<P: Pass<T, Dyn>>(self, instructions: &[Instruction], pass: &mut P) {
+        // The rounds that are left of the innermost loop, and of those around it.
+        let (mut left, mut outer, mut depth) = (0, [0; DEEPEST], 0);
+        let (mut next, mut copy) = (0, self.copy);
+        while let Some(instruction) = instructions.get(next) {
+            next += 1;
+            match *instruction {
+                Instruction::Block(ref block) => self.block(block, copy, pass),
+                Instruction::Loop { count, step, .. } => {
+                    (outer[depth], left, depth) = (left, count, depth + 1);
+                    if step != 0 {
+                        copy = copy * count as usize + if step < 0 { count as usize - 1 } else { 0 };
+                    }
+                }
+                Instruction::End { step, len, .. } if left > 1 => {
+                    (left, next, copy) = (left - 1, next - 1 - len, copy.wrapping_add_signed(step));
+                }
+                Instruction::End { count, step, .. } => {
+                    (left, depth) = (outer[depth - 1], depth - 1);
+                    if step != 0 {
+                        copy /= count as usize;
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn block<P: Pass<T, Dyn>>(self, block: &Application, copy: usize, pass: &mut P) {
+        let mut factor = pass.constant(block.scale);
+        if let Some(register) = block.register {
+            factor = factor * pass.parameter(register);
+        }
+        let (potential, own) = (self.potential(block.potential, copy), block.own.of(self.weights, copy));
+        match (block.kind, potential.terms) {
+            (Kind::QShear, _) => pass.block(QShear(potential), factor),
+            (Kind::PShear, _) => pass.block(PShear(potential), factor),
+            (Kind::Stretch, _) => pass.block(Stretch(potential), factor),
+            // So little work that a call would double it.
+            (Kind::Ridge, [Term { shape: Shape::Poly { degree }, slot, .. }]) => {
+                pass.block(Ridge(PolyKernel(slot.of(self.weights, copy), Dyn(*degree)), own), factor);
+            }
+            (Kind::Ridge, _) => pass.block(Ridge(potential, own), factor),
+            (Kind::Rotation, _) => pass.block(Rotation(potential, own), factor),
+            (Kind::Damp, _) => pass.block(Damp(&own.numbers()[0]), factor),
+            (Kind::Flip, _) => pass.flip(),
+        }
+    }
+}
+
+impl<T: Real> Chain<T> for Interpreter<'_, T> {
+    type N = Dyn;
+    type K = Dyn;
+    const ROOM: Room = Room::NONE;
+    const ANGLES: bool = true;
+    const DEBUG: bool = cfg!(debug_assertions);
+    const DENSE: bool = true;
+    const SMALL: bool = false;
+
+    #[inline(always)]
+    fn planes(self) -> Dyn {
+        Dyn(self.schedule.planes)
+    }
+    #[inline(always)]
+    fn family(self) -> Dyn {
+        Dyn(self.schedule.family)
+    }
+    #[inline(always)]
+    fn angles(self) -> u128 {
+        self.layout.angles
+    }
+    #[inline(always)]
+    fn weights(&self) -> &[T] {
+        &self.weights[..self.weights.len() - PADDING]
+    }
+    #[inline(always)]
+    fn large_layout(&self) -> Option<&Layout<'_>> {
+        self.schedule.large.then_some(self.layout)
+    }
+    #[inline(always)]
+    fn first_to_last<P: Pass<T, Dyn>>(self, pass: &mut P) {
+        self.walk(&self.walks[0], pass);
+    }
+    #[inline(always)]
+    fn last_to_first<P: Pass<T, Dyn>>(self, pass: &mut P) {
+        self.walk(&self.walks[1], pass);
+    }
+    #[inline(always)]
+    fn room(self) -> Room {
+        self.schedule.room
+    }
+    #[inline(always)]
+    fn is_dense(self) -> bool {
+        self.schedule.dense
+    }
+    #[inline(always)]
+    fn registers(self) -> Dyn {
+        Dyn(self.schedule.registers)
+    }
+
+    #[inline(always)]
+    fn derive<E: Engine<Real = T>>(self, e: E, registers: &mut [E::Number]) {
+        let (parameters, rest) = registers.split_at_mut(self.schedule.family);
+        let (factors, v) = rest.split_at_mut(self.schedule.factors.len());
+        for i in 0..factors.len() {
+            let program = &self.schedule.factors[i];
+            program.run(e, Leaves { x: &[], u: &[], trained: &[], parameters }, v);
+            factors[i] = v[program.outputs[0]];
+        }
+    }
+}
