@@ -66,7 +66,7 @@ pub use dynamic::{DefinitionError, DynMap, DynNetwork};
 #[cfg(feature = "fit")]
 pub use fit::{Fit, FitError, FitExt};
 #[cfg(feature = "train")]
-pub use train::{History, Holder, Loss, ParAdvance, Train};
+pub use train::{History, Holder, Loss, ParAdvance, Train, Trainable};
 #[cfg(feature = "files")]
 pub use weights::{Mismatch, WeightFile, WeightsError};
 

@@ -95,6 +95,31 @@ pub fn jacobian<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(
     })
 }
 
+/// Any of those jobs, on a network made at run time.
+pub fn interpret<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(job: Job) -> f64 {
+    let mut net = DynNetwork::<T>::new(Net::LAYOUT.formula, N, 0).expect("the macro took the formula");
+    let count = job.name_and_count().1;
+    let (parameters, mut start) =
+        ([T::of(0.1); K], Vec::from_iter(states::<T, N>(count).iter().flat_map(State::iter)));
+    match job {
+        Job::Train(_) => {
+            let data = pairs::<T, N, K>(count);
+            seconds(|epochs| {
+                drop(Adamax::new(1e-5).epochs(epochs).train(&mut net, data.dataset()).expect("it trains"))
+            })
+        }
+        Job::Batch(_) => seconds(|steps| net.at(&parameters).advance(black_box(&mut start.clone()), steps)),
+        Job::Inverse(_) => seconds(|steps| net.at(&parameters).rewind(black_box(&mut start.clone()), steps)),
+        Job::Point => seconds(|steps| _ = black_box(net.at(&parameters).orbit(black_box(&start)).nth(steps))),
+        Job::Jacobian => seconds(|steps| {
+            for _ in 0..steps {
+                let j = black_box(net.at(&parameters).jacobian(&start));
+                start[0] += T::of(1e-20) * j[N];
+            }
+        }),
+    }
+}
+
 /// The multiply-adds of the matrix products in a step of the map, which uses each matrix twice.
 pub fn multiply_adds<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>() -> usize {
     let matrices = Net::LAYOUT.tensors().filter(|tensor| matches!(tensor.role, Role::Input | Role::Hidden));
@@ -111,6 +136,8 @@ pub struct Cell {
     pub multiply_adds: usize,
     /// Takes the job's count, and gives the seconds for one step.
     pub run: fn(usize) -> f64,
+    /// The same for a `DynNetwork` of the same formula.
+    pub interpret: fn(Job) -> f64,
 }
 
 impl Cell {
@@ -118,6 +145,12 @@ impl Cell {
     pub fn nanoseconds(&self) -> f64 {
         let (count, run) = (self.job.name_and_count().1, self.run);
         on_threads(1, || run(count)) * 1e9 / count as f64
+    }
+
+    /// The same for a `DynNetwork`.
+    pub fn interpreted_nanoseconds(&self) -> f64 {
+        let (job, interpret) = (self.job, self.interpret);
+        on_threads(1, || interpret(job)) * 1e9 / job.name_and_count().1 as f64
     }
 
     pub fn label(&self) -> String {
@@ -145,6 +178,7 @@ macro_rules! cells {
             description: format!("{} {}", $n, $blocks),
             multiply_adds: peer::multiply_adds::<$t, $n, _, $net<$t, $n>>(),
             run: peer::$run::<$t, $n, _, $net<$t, $n>>,
+            interpret: peer::interpret::<$t, $n, _, $net<$t, $n>>,
         }),*]
     };
 }
@@ -205,19 +239,26 @@ fn peak() -> f64 {
     lanes as f64 / (seconds * 1e9)
 }
 
-/// Times each cell here and then in JAX, prints a table, and returns our times and JAX's.
+/// Times each cell with the macro, with a `DynNetwork` and in JAX. Prints a table, and returns the macro's times and JAX's.
 pub fn compare(cells: &[Cell]) -> Vec<(f64, f64)> {
     let (mut jax, peak) = (Jax::start(), peak());
     println!("{:?}, peak {peak:.0} f32 multiply-adds per ns\n", symplecto::InstructionSet::current());
-    println!("| Cell | ns | JAX | Ratio | Share of peak |\n|---|--:|--:|--:|--:|");
+    println!(
+        "| Cell | ns | JAX | Ratio | Share of peak | DynNetwork | Over the macro | JAX over it |\n|---|--:|--:|--:|--:|--:|--:|--:|"
+    );
     let row = |cell: &Cell| {
-        let (ours, theirs) = (cell.nanoseconds(), jax.as_mut().map_or(f64::NAN, |jax| jax.nanoseconds(cell)));
+        let (ours, interpreted) = (cell.nanoseconds(), cell.interpreted_nanoseconds());
+        let theirs = jax.as_mut().map_or(f64::NAN, |jax| jax.nanoseconds(cell));
         // A gradient has two more products and two outer products for each two of the map.
         let work = cell.multiply_adds as f64 * if matches!(cell.job, Job::Train(_)) { 3.0 } else { 1.0 };
         let share = work / ours / peak * if cell.precision == "f64" { 200.0 } else { 100.0 };
         let share =
             if share > 0.0 && cell.job != Job::Jacobian { format!("{share:.0}%") } else { String::new() };
-        println!("| {} | {ours:.1} | {theirs:.1} | {:.2} | {share} |", cell.label(), theirs / ours);
+        let [ratio, cost, lead] = [theirs / ours, interpreted / ours, theirs / interpreted];
+        println!(
+            "| {} | {ours:.1} | {theirs:.1} | {ratio:.2} | {share} | {interpreted:.1} | {cost:.2} | {lead:.2} |",
+            cell.label()
+        );
         (ours, theirs)
     };
     cells.iter().map(row).collect()

@@ -7,6 +7,17 @@ use super::{DataError, Dataset};
 use crate::Real;
 
 impl<T: Real> Dataset<T> {
+    /// Every step as a pair. Only trajectories are copied.
+    pub(crate) fn as_pairs(&self) -> std::borrow::Cow<'_, Self> {
+        use std::borrow::Cow;
+        if self.ends.is_empty() { Cow::Borrowed(self) } else { Cow::Owned(self.clone().into_pairs()) }
+    }
+
+    /// The inputs, targets and parameters of pairs.
+    pub(crate) fn numbers(&self) -> [&[T]; 3] {
+        [&self.states, &self.targets, &self.parameters]
+    }
+
     /// Every step as a pair, in order. The states' memory becomes the inputs'.
     pub fn into_pairs(mut self) -> Self {
         if !self.ends.is_empty() {

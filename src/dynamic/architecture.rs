@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use symplecto_runtime::interpreter::{Instruction, Schedule};
+use symplecto_runtime::interpreter::{Instruction, Interpreter, Schedule};
 use symplecto_syntax::ast::{self, Block, Expr, ExprKind, Size};
 use symplecto_syntax::canonical::{self, Piece};
 use symplecto_syntax::error::Place;
@@ -102,8 +102,15 @@ impl Architecture {
         }))
     }
 
+    #[inline]
     pub fn layout(&self) -> &Layout<'_> {
         self.layout.borrow_dependent()
+    }
+
+    /// The network with these weights, which have their padding.
+    #[inline]
+    pub fn interpreter<'a, T>(&'a self, weights: &'a [T]) -> Interpreter<'a, T> {
+        Interpreter { schedule: &self.schedule, layout: self.layout(), walks: &self.walks, weights, copy: 0 }
     }
 
     /// The network as it was written.

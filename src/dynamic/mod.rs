@@ -7,6 +7,7 @@ mod map;
 mod names;
 mod schedule;
 mod tensors;
+mod training;
 
 use std::fmt;
 use std::sync::Arc;
@@ -132,10 +133,8 @@ impl<T: Real> DynNetwork<T> {
     }
 
     #[inline]
-    pub(crate) fn interpreter(&self) -> Interpreter<'_, T> {
-        let architecture = &*self.architecture;
-        let (schedule, layout, walks) = (&architecture.schedule, architecture.layout(), &architecture.walks);
-        Interpreter { schedule, layout, walks, weights: &self.weights, copy: 0 }
+    fn interpreter(&self) -> Interpreter<'_, T> {
+        self.architecture.interpreter(&self.weights)
     }
 }
 

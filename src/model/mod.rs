@@ -1,5 +1,6 @@
 //! A network without its type. `fit` and the reports are written against [`Model`], and so compiled only once.
 
+mod erased;
 mod typed;
 
 use symplecto_runtime::Kind;
@@ -7,7 +8,10 @@ use symplecto_runtime::Kind;
 use crate::Real;
 use crate::layout::Layout;
 
-pub(crate) use typed::{Plain, narrow, read_batch, widen, write_states};
+#[cfg(feature = "dynamic")]
+pub(crate) use erased::of;
+pub(crate) use erased::{narrow, widen};
+pub(crate) use typed::{Plain, read_batch, write_states};
 
 /// A network of any definition, N and precision. All numbers that cross it are f64.
 pub trait Model: Sync {

@@ -2,14 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use symplecto_runtime::training::{Objective, Samples, gradient_scratch};
+use symplecto_runtime::training::{Batch, Objective};
 
 use super::angles::lift;
 use super::chunks::Gradients;
+use super::kernels::{Kernels, Typed};
 use super::loss::{GRADIENT_COST, mean_gradient};
 use super::threads::{WORTH_SHARING, WORTH_WAKING, forward_time, pays};
 use crate::Pairs;
-use crate::{Adamax, Epoch, Holder, Network, Real, TrainError};
+use crate::{Adamax, Dataset, Epoch, Holder, Real, TrainError};
 
 /// How a run of Adamax went.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,59 +22,102 @@ pub struct History {
     pub loss: f64,
 }
 
+/// What Adamax takes as a network: one of the macro's, boxed or not, or one made at run time.
+///
+/// `Kind` is always inferred. It keeps those cases apart.
+pub trait Trainable<T: Real, const N: usize, const K: usize, Kind> {
+    /// [`Pairs`], or for a network made at run time a [`Dataset`].
+    type Data;
+    #[doc(hidden)]
+    fn parts(&mut self) -> (impl Kernels<T>, &mut [T]);
+    #[doc(hidden)]
+    fn dataset(data: &Self::Data) -> &Dataset<T>;
+}
+
+/// Marks one of the macro's networks.
+pub struct Held<const BOXED: bool>;
+
+impl<T: Real, const N: usize, const K: usize, const BOXED: bool, H: Holder<T, N, K, BOXED>>
+    Trainable<T, N, K, Held<BOXED>> for H
+{
+    type Data = Pairs<T, N, K>;
+
+    fn parts(&mut self) -> (impl Kernels<T>, &mut [T]) {
+        (Typed::<H::Network, N, K>::KERNELS, crate::Network::params_mut(self.network_mut()))
+    }
+
+    fn dataset(data: &Self::Data) -> &Dataset<T> {
+        data.dataset()
+    }
+}
+
 /// Trains a network on [`Pairs`]. It uses all cores where that pays, with the same bits as on one.
 pub trait Train {
     /// Runs every epoch. After an error the network has its last weights that gave a finite loss.
-    fn train<T: Real, const N: usize, const K: usize, const BOXED: bool>(
+    fn train<T: Real, const N: usize, const K: usize, Kind, Net: Trainable<T, N, K, Kind>>(
         &self,
-        net: &mut impl Holder<T, N, K, BOXED>,
-        data: &Pairs<T, N, K>,
+        net: &mut Net,
+        data: &Net::Data,
     ) -> Result<History, TrainError> {
         self.train_with(net, data, |_| ControlFlow::Continue(()))
     }
 
     /// As [`Train::train`], with a callback after each epoch that can stop it.
-    fn train_with<T: Real, const N: usize, const K: usize, const BOXED: bool>(
+    fn train_with<T: Real, const N: usize, const K: usize, Kind, Net: Trainable<T, N, K, Kind>>(
         &self,
-        net: &mut impl Holder<T, N, K, BOXED>,
-        data: &Pairs<T, N, K>,
+        net: &mut Net,
+        data: &Net::Data,
         callback: impl FnMut(Epoch) -> ControlFlow<()> + Send,
     ) -> Result<History, TrainError>;
 }
 
 impl Train for Adamax<'_> {
-    fn train_with<T: Real, const N: usize, const K: usize, const BOXED: bool>(
+    fn train_with<T: Real, const N: usize, const K: usize, Kind, Net: Trainable<T, N, K, Kind>>(
         &self,
-        net: &mut impl Holder<T, N, K, BOXED>,
-        data: &Pairs<T, N, K>,
+        net: &mut Net,
+        data: &Net::Data,
         mut callback: impl FnMut(Epoch) -> ControlFlow<()> + Send,
     ) -> Result<History, TrainError> {
-        run(self, net.network_mut(), data, &mut callback)
+        let (kernels, weights) = net.parts();
+        run(self, &kernels, weights, &Net::dataset(data).as_pairs(), &mut callback)
     }
 }
 
-fn run<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(
+/// Refuses data of another N or K than the network's.
+pub fn check_sizes<T: Real>(kernels: &impl Kernels<T>, data: &Dataset<T>) -> Result<(), TrainError> {
+    let sizes = [
+        ("data's state", 2 * data.planes(), 2 * kernels.planes()),
+        ("data's set of parameters", data.parameter_count(), kernels.layout().parameters.len()),
+    ];
+    let differing = sizes.into_iter().find(|(_, found, needed)| found != needed);
+    differing.map_or(Ok(()), |(what, found, needed)| Err(TrainError::Length { what, found, needed }))
+}
+
+fn run<T: Real>(
     adamax: &Adamax,
-    net: &mut Net,
-    data: &Pairs<T, N, K>,
+    kernels: &impl Kernels<T>,
+    weights: &mut [T],
+    data: &Dataset<T>,
     callback: &mut (dyn FnMut(Epoch) -> ControlFlow<()> + Send),
 ) -> Result<History, TrainError> {
-    let targets = lift(net, data);
-    let samples = Samples::checked(data.inputs(), &targets, data.parameters());
-    let (per_sample, (batch, epochs)) = (GRADIENT_COST * forward_time(net), adamax.plan(data.len()));
+    check_sizes(kernels, data)?;
+    let (targets, [inputs, _, parameters]) = (lift(kernels, weights, data), data.numbers());
+    let samples = Batch::new(data.planes(), inputs, &targets, parameters);
+    let (per_sample, (batch, epochs)) =
+        (GRADIENT_COST * forward_time(kernels, weights), adamax.plan(data.len()));
     let parallel = pays(per_sample * batch as f64, WORTH_SHARING)
         && pays(per_sample * data.len() as f64 * epochs as f64, 2.0 * WORTH_WAKING);
 
-    let mut memory = Gradients::new(gradient_scratch(net), parallel);
-    let mut scratch = vec![T::zero(); Adamax::ARRAYS * Net::WEIGHTS];
+    let mut memory = Gradients::new(kernels.gradient_scratch(weights), parallel);
+    let mut scratch = vec![T::zero(); Adamax::ARRAYS * weights.len()];
     let mut order = vec![0; if batch < data.len() { data.len() } else { 0 }];
     let mut losses = Vec::new();
     let mut descend = || {
         let gradient = &mut |weights: &[T], batch: Option<&[u32]>, gradient: &mut [T]| {
-            mean_gradient(Net::from_params(weights), samples.picked(batch), gradient, &mut memory)
+            mean_gradient(kernels, weights, samples.picked(batch), gradient, &mut memory)
         };
-        let objective = Objective { layout: &Net::LAYOUT, samples: data.len(), gradient };
-        adamax.descend(net.params_mut(), objective, &mut scratch, &mut order, &mut |epoch| {
+        let objective = Objective { layout: &kernels.layout(), samples: data.len(), gradient };
+        adamax.descend(weights, objective, &mut scratch, &mut order, &mut |epoch| {
             losses.push(epoch.loss);
             callback(epoch)
         })

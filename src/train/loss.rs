@@ -1,12 +1,13 @@
 //! A network's mean squared error on data, and its gradient.
 
-use symplecto_runtime::training::{Samples, gradient_scratch, squared_error, squared_error_gradient};
+use symplecto_runtime::training::Batch;
 
 use super::angles;
 use super::chunks::{self, Gradients};
+use super::kernels::{Kernels, Typed};
 use super::threads::{WORTH_WAKING, forward_time, pays};
 use crate::Pairs;
-use crate::{Network, Real};
+use crate::{Dataset, Network, Real};
 
 /// A gradient takes about this many forward passes.
 pub const GRADIENT_COST: f64 = 2.5;
@@ -17,42 +18,58 @@ pub trait Loss<T: Real, const N: usize, const K: usize>: Network<T, N, K> {
     ///
     /// Where the data holds an angle wrapped into one period, its error is measured around the circle.
     fn loss(&self, data: &Pairs<T, N, K>) -> f64 {
-        let samples = measured::<T, N, K, Self>(data);
-        let parallel = pays(forward_time(self) * data.len() as f64, WORTH_WAKING);
-        chunks::sum(data.len(), parallel, &|range| squared_error(self, samples.range(range))) * mean(samples)
+        loss(&Typed::<Self, N, K>::KERNELS, self.params(), data.dataset())
     }
 
     /// The loss, and its gradient as a network whose `params()` line up with this one's.
     fn loss_gradient(&self, data: &Pairs<T, N, K>) -> (f64, Box<Self>) {
-        let parallel = pays(GRADIENT_COST * forward_time(self) * data.len() as f64, 2.0 * WORTH_WAKING);
-        let (mut gradient, mut memory) =
-            (Self::boxed_zeroed(), Gradients::new(gradient_scratch(self), parallel));
-        (mean_gradient(self, measured::<T, N, K, Self>(data), gradient.params_mut(), &mut memory), gradient)
+        let (kernels, mut gradient) = (&Typed::<Self, N, K>::KERNELS, Self::boxed_zeroed());
+        (loss_gradient(kernels, self.params(), data.dataset(), gradient.params_mut()), gradient)
     }
 }
 
 impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Loss<T, N, K> for Net {}
 
-fn measured<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>>(
-    data: &Pairs<T, N, K>,
-) -> Samples<'_, T, N, K> {
-    Samples::checked(data.inputs(), data.targets(), data.parameters())
-        .circular(angles::wrapped(&Net::LAYOUT, data))
+pub fn loss<T: Real>(kernels: &impl Kernels<T>, weights: &[T], data: &Dataset<T>) -> f64 {
+    let (pairs, parallel) =
+        (data.as_pairs(), pays(forward_time(kernels, weights) * data.len() as f64, WORTH_WAKING));
+    let batch = measured(kernels, &pairs);
+    chunks::sum(data.len(), parallel, &|range| kernels.squared_error(weights, batch.range(range)))
+        * mean(kernels, batch)
 }
 
-fn mean<T: Real, const N: usize, const K: usize>(samples: Samples<T, N, K>) -> f64 {
-    1.0 / (2 * N * samples.count()) as f64
+pub fn loss_gradient<T: Real>(
+    kernels: &impl Kernels<T>,
+    weights: &[T],
+    data: &Dataset<T>,
+    gradient: &mut [T],
+) -> f64 {
+    let parallel =
+        pays(GRADIENT_COST * forward_time(kernels, weights) * data.len() as f64, 2.0 * WORTH_WAKING);
+    let memory = &mut Gradients::new(kernels.gradient_scratch(weights), parallel);
+    mean_gradient(kernels, weights, measured(kernels, &data.as_pairs()), gradient, memory)
+}
+
+fn measured<'a, T: Real>(kernels: &impl Kernels<T>, pairs: &'a Dataset<T>) -> Batch<'a, T> {
+    let [inputs, targets, parameters] = pairs.numbers();
+    Batch::new(pairs.planes(), inputs, targets, parameters)
+        .circular(angles::wrapped(&kernels.layout(), pairs))
+}
+
+fn mean<T: Real>(kernels: &impl Kernels<T>, batch: Batch<T>) -> f64 {
+    1.0 / (2 * kernels.planes() * batch.count()) as f64
 }
 
 /// Returns the mean squared error, and sets `gradient` to its gradient.
-pub fn mean_gradient<T: Real, const N: usize, const K: usize>(
-    net: &impl Network<T, N, K>,
-    samples: Samples<T, N, K>,
+pub fn mean_gradient<T: Real>(
+    kernels: &impl Kernels<T>,
+    weights: &[T],
+    batch: Batch<T>,
     gradient: &mut [T],
     memory: &mut Gradients<T>,
 ) -> f64 {
-    let mean = mean(samples);
-    mean * memory.sum(samples.count(), gradient, &|range, gradient, scratch| {
-        squared_error_gradient(net, samples.range(range), T::of(mean), gradient, scratch)
+    let mean = mean(kernels, batch);
+    mean * memory.sum(batch.count(), gradient, &|range, gradient, scratch| {
+        kernels.squared_error_gradient(weights, batch.range(range), T::of(mean), gradient, scratch)
     })
 }

@@ -4,13 +4,18 @@ mod adamax;
 mod angles;
 mod chunks;
 mod holder;
+mod kernels;
 mod loss;
 mod parallel;
 mod threads;
 
-pub use adamax::{History, Train};
+pub use adamax::{History, Train, Trainable};
 pub use holder::Holder;
+#[cfg(any(feature = "dynamic", feature = "fit"))]
+pub(crate) use kernels::Kernels;
+#[cfg(feature = "fit")]
+pub(crate) use kernels::Typed;
 pub use loss::Loss;
 pub use parallel::ParAdvance;
 #[cfg(feature = "dynamic")]
-pub(crate) use parallel::share;
+pub(crate) use {adamax::check_sizes, loss::loss, loss::loss_gradient, parallel::share};

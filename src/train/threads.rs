@@ -1,8 +1,7 @@
 //! When threads pay.
 
-use symplecto_runtime::training::survey;
-
-use crate::{Network, Real};
+use super::kernels::Kernels;
+use crate::Real;
 
 /// Waking the pool takes tens of microseconds, so a call uses it only for more work than this.
 pub const WORTH_WAKING: f64 = 200e-6;
@@ -10,9 +9,9 @@ pub const WORTH_WAKING: f64 = 200e-6;
 pub const WORTH_SHARING: f64 = 8e-6;
 
 /// About how many seconds one sample's forward pass takes in a batch.
-pub fn forward_time<T: Real, const N: usize, const K: usize>(net: &impl Network<T, N, K>) -> f64 {
-    let mut operations = net.params().len();
-    survey(net, [T::zero(); K], &mut |_| operations += 8 * N + 8);
+pub fn forward_time<T: Real>(kernels: &impl Kernels<T>, weights: &[T]) -> f64 {
+    let (mut operations, parameters) = (weights.len(), vec![T::zero(); kernels.layout().parameters.len()]);
+    kernels.survey(weights, &parameters, &mut |_| operations += 8 * kernels.planes() + 8);
     (operations * size_of::<T>()) as f64 * 6e-12
 }
 

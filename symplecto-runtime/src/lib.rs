@@ -48,7 +48,7 @@ pub use engine::InstructionSet;
 #[doc(hidden)]
 pub use flat::into_numbers;
 #[doc(hidden)]
-pub use flat::{flatten, flatten_mut, records};
+pub use flat::{flatten, flatten_mut, records, records_mut};
 pub use initial::initialise;
 pub use jacobian::Jacobian;
 #[doc(hidden)]

@@ -6,6 +6,7 @@ mod files;
 mod mistakes;
 #[path = "../weights/networks.rs"]
 mod networks;
+mod training;
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use symplecto::prelude::*;

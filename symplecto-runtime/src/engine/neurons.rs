@@ -15,7 +15,7 @@ pub struct NeuronLanes<W, const INLINE: bool = false>(pub W);
 const SUMS: usize = 8;
 
 impl<W: Vector, const INLINE: bool> NeuronLanes<W, INLINE> {
-    /// Unit `k` of Wᵀ `delta`, from `count` rows, where that is a constant from 1 to `WIDTH`. Rows past the last
+    /// Unit `k` of Wᵀ `delta`, from `count` rows, where that is a constant from 1 to `WIDTH`. JacobianRows past the last
     /// repeat it, which only fills the padding.
     #[inline(always)]
     fn dot_rows<I: Len, O: Len>(self, w: Matrix<W::Real, I, O>, delta: &[W], k: usize, count: usize) -> W {

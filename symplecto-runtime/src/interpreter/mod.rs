@@ -22,7 +22,7 @@ use crate::maths::{Real, Scalar, WIDEST};
 use crate::member::{batch, derivatives, point};
 use crate::potentials::{At, Potential};
 use crate::survey::{Survey, Use};
-use crate::training::{Batch, Rows, gradient, pullbacks, rows};
+use crate::training::{Batch, JacobianRows, gradient, pullbacks, rows};
 use crate::{flat, lanes};
 
 /// How many numbers must follow an [`Interpreter`]'s weights.
@@ -45,7 +45,7 @@ pub struct Kernels<T: 'static> {
     pub squared_error_gradient: fn(Interpreter<T>, Batch<T>, T, &mut [T], &mut [T]) -> f64,
     pub pullbacks: fn(Interpreter<T>, &[T], &[T], &mut [T], &mut [T], &mut [T]),
     pub rows_scratch: fn(Interpreter<T>) -> usize,
-    pub jacobian_rows: fn(Interpreter<T>, &[T], &[T], &mut [T], &mut dyn FnMut(Rows<T>)),
+    pub jacobian_rows: fn(Interpreter<T>, &[T], &[T], &mut [T], &mut dyn FnMut(JacobianRows<T>)),
 }
 
 static SINGLE: Kernels<f32> = Kernels::ALL;

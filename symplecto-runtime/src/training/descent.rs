@@ -63,7 +63,7 @@ impl Adamax<'_> {
         }
         let (own, scratch) = scratch.split_at_mut(Self::ARRAYS * Net::WEIGHTS);
         let gradient = &mut |weights: &[T], batch: Option<&[u32]>, gradient: &mut [T]| {
-            let batch = samples.picked(batch);
+            let batch = samples.0.picked(batch);
             let mean = 1.0 / (2.0 * N as f64 * batch.count() as f64);
             mean * squared_error_gradient(Net::from_params(weights), batch, T::of(mean), gradient, scratch)
         };

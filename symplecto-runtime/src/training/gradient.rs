@@ -32,8 +32,7 @@ pub fn squared_error<T: Real, C: Chain<T>>(
             let (residual, start) = (&mut states[2 * n * s..][..2 * n], 2 * n * batch.index(first + s));
             residual.iter_mut().zip(&batch.targets[start..]).for_each(|(image, &target)| *image -= target);
             lanes::wrap(&mut residual[..n], batch.circular);
-            let weight = |j| batch.weights.map_or(1.0, |weights| T::to_f64(weights[start + j]));
-            sum += (0..2 * n).map(|j| weight(j) * (residual[j].to_f64() * residual[j].to_f64())).sum::<f64>();
+            sum += residual.iter().map(|r| r.to_f64() * r.to_f64()).sum::<f64>();
         }
     }
     sum
@@ -96,12 +95,12 @@ impl<T: Real, C: Chain<T>> Training<T> for Gradient<'_, T, C> {
         outline!(e, {
             let mut space = Workspace::new(e, chain, scratch);
             space.clear();
-            let (mut w, mut weights, mut sum) = (space.state(), space.state(), 0.0);
+            let (mut w, mut sum) = (space.state(), 0.0);
             for first in (0..batch.count()).step_by(E::Number::WIDTH) {
                 let count = E::Number::WIDTH.min(batch.count() - first);
                 let pick = Pick { first: batch.first + first, count, order: batch.order };
                 space.forward(pick, batch.inputs, batch.parameters);
-                sum += cotangent(&batch, pick, factor, chain.planes(), &space.z, [&mut w, &mut weights]);
+                sum += cotangent(&batch, pick, factor, chain.planes(), &space.z, &mut w);
                 space.pull(&mut w);
             }
             space.total(gradient);
@@ -118,7 +117,7 @@ fn cotangent<E: Engine, N: Dim>(
     factor: E::Real,
     n: N,
     z: &PhaseBuffer<E, N>,
-    [w, weights]: [&mut PhaseBuffer<E, N>; 2],
+    w: &mut PhaseBuffer<E, N>,
 ) -> f64 {
     outline!(z.q[0].fold(), {
         pick.states(batch.targets, w);
@@ -126,15 +125,11 @@ fn cotangent<E: Engine, N: Dim>(
             (w.q[i], w.p[i]) = (z.q[i] - w.q[i], z.p[i] - w.p[i]);
         }
         w.wrap(batch.circular);
-        if let Some(given) = batch.weights {
-            pick.states(given, weights);
-        }
         let (mut squares, used) = (z.q[0].constant(0.0), pick.used(z.q[0]));
         for j in 0..2 * n.get() {
-            let weight = if batch.weights.is_some() { *weights.component(j) * used } else { used };
             let residual = w.component(j);
-            squares = (weight * *residual).mul_add(*residual, squares);
-            *residual = weight * *residual * used.splat(factor + factor);
+            squares = (used * *residual).mul_add(*residual, squares);
+            *residual = used * *residual * used.splat(factor + factor);
         }
         squares.fold().sum().to_f64()
     })

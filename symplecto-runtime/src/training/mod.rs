@@ -13,7 +13,7 @@ mod workspace;
 pub use adamax::{Adamax, Moments};
 pub use descent::{Epoch, Objective};
 pub use error::TrainError;
-pub use rows::Rows;
+pub use rows::JacobianRows;
 pub use samples::{Batch, Samples};
 pub use typed::{
     gradient_scratch, images, jacobian_rows, pullbacks, rows_scratch, squared_error, squared_error_gradient,

@@ -13,7 +13,7 @@ use crate::maths::{Lane, Real};
 ///
 /// The number for sample `first + s` and entry `i` is at `i * width + s`, for `s < count`.
 #[derive(Clone, Copy, Debug)]
-pub struct Rows<'a, T> {
+pub struct JacobianRows<'a, T> {
     /// The index of the first sample.
     pub first: usize,
     /// How many samples there are.
@@ -36,7 +36,7 @@ struct Job<'a, T> {
     inputs: &'a [T],
     parameters: &'a [T],
     scratch: &'a mut [T],
-    visit: &'a mut dyn FnMut(Rows<T>),
+    visit: &'a mut dyn FnMut(JacobianRows<T>),
 }
 
 /// Runs the job, if there is one, and gives the length of its scratch.
@@ -68,7 +68,7 @@ impl<T: Real, C: Chain<T>> Differentiate<'_, T, C> {
                     let value = flat::reals(core::slice::from_ref(image.component(component)));
                     let (by_weight, by_q, by_p) =
                         (flat::reals(space.cells), flat::reals(w.q.as_ref()), flat::reals(w.p.as_ref()));
-                    visit(Rows { first, count, width, component, value, by_weight, by_q, by_p });
+                    visit(JacobianRows { first, count, width, component, value, by_weight, by_q, by_p });
                 }
             }
         });
@@ -97,7 +97,7 @@ pub fn jacobian_rows<T: Real, C: Chain<T>>(
     inputs: &[T],
     parameters: &[T],
     scratch: &mut [T],
-    visit: &mut dyn FnMut(Rows<T>),
+    visit: &mut dyn FnMut(JacobianRows<T>),
 ) {
     dispatch(Differentiate(chain, Some(Job { inputs, parameters, scratch, visit })));
 }

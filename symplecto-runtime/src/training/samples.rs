@@ -42,37 +42,7 @@ impl<'a, T: Real, const N: usize, const K: usize> Samples<'a, T, N, K> {
                 return Err(TrainError::NotFinite { sample, what });
             }
         }
-        Ok(Self::checked(inputs, targets, parameters))
-    }
-
-    /// For data that has passed those checks.
-    #[doc(hidden)]
-    pub fn checked(inputs: &'a [State<T, N>], targets: &'a [State<T, N>], parameters: &'a [[T; K]]) -> Self {
-        Self(Batch::new(N, flatten(inputs), flatten(targets), parameters.as_flattened()))
-    }
-
-    /// Multiplies each squared residual by its own weight.
-    #[doc(hidden)]
-    pub fn weighted(self, weights: &'a [State<T, N>]) -> Self {
-        Self(self.0.weighted(flatten(weights)))
-    }
-
-    /// See [`Batch::circular`].
-    #[doc(hidden)]
-    pub fn circular(self, angles: u128) -> Self {
-        Self(self.0.circular(angles))
-    }
-
-    /// See [`Batch::picked`].
-    #[doc(hidden)]
-    pub fn picked(self, order: Option<&'a [u32]>) -> Self {
-        Self(self.0.picked(order))
-    }
-
-    /// A chunk of them.
-    #[doc(hidden)]
-    pub fn range(self, range: Range<usize>) -> Self {
-        Self(self.0.range(range))
+        Ok(Self(Batch::new(N, flatten(inputs), flatten(targets), parameters.as_flattened())))
     }
 
     /// The number of samples.
@@ -88,7 +58,6 @@ pub struct Batch<'a, T> {
     pub(super) inputs: &'a [T],
     pub(super) targets: &'a [T],
     pub(super) parameters: &'a [T],
-    pub(super) weights: Option<&'a [T]>,
     pub(super) circular: u128,
     pub(super) order: Option<&'a [u32]>,
     /// Which of them, or of `order`, are meant.
@@ -100,12 +69,7 @@ impl<'a, T> Batch<'a, T> {
     /// For finite data on `planes` planes, with as many targets and sets of parameters as inputs.
     pub fn new(planes: usize, inputs: &'a [T], targets: &'a [T], parameters: &'a [T]) -> Self {
         let count = inputs.len() / (2 * planes);
-        Self { inputs, targets, parameters, weights: None, circular: 0, order: None, first: 0, count }
-    }
-
-    /// Multiplies each squared residual by its own weight.
-    pub fn weighted(self, weights: &'a [T]) -> Self {
-        Self { weights: Some(weights), ..self }
+        Self { inputs, targets, parameters, circular: 0, order: None, first: 0, count }
     }
 
     /// Measures the residuals of these positions around the circle.

@@ -1,6 +1,6 @@
 //! The kernels of training, for the macro's networks.
 
-use super::{Rows, Samples, gradient, pullbacks as pull, rows};
+use super::{Batch, JacobianRows, gradient, pullbacks as pull, rows};
 use crate::chain::Chain;
 use crate::flat::{flatten, flatten_mut};
 use crate::member::{batch, whole};
@@ -30,23 +30,23 @@ pub fn survey<T: Real, const N: usize, const K: usize>(
 /// The sum, over samples and components, of the squared error.
 pub fn squared_error<T: Real, const N: usize, const K: usize>(
     net: &impl Network<T, N, K>,
-    samples: Samples<T, N, K>,
+    batch: Batch<T>,
 ) -> f64 {
     if const { size_of::<State<T, N>>() <= 256 } {
-        in_groups::<T, N, K, 256>(net, samples)
+        in_groups::<T, N, K, 256>(net, batch)
     } else if const { size_of::<State<T, N>>() <= 4096 } {
-        in_groups::<T, N, K, 64>(net, samples)
+        in_groups::<T, N, K, 64>(net, batch)
     } else {
-        in_groups::<T, N, K, 1>(net, samples)
+        in_groups::<T, N, K, 1>(net, batch)
     }
 }
 
 fn in_groups<T: Real, const N: usize, const K: usize, const SIZE: usize>(
     net: &impl Network<T, N, K>,
-    samples: Samples<T, N, K>,
+    batch: Batch<T>,
 ) -> f64 {
     let (mut states, mut parameters) = ([State::<T, N>::zero(); SIZE], [[T::zero(); K]; SIZE]);
-    gradient::squared_error(whole(net), samples.0, flatten_mut(&mut states), parameters.as_flattened_mut())
+    gradient::squared_error(whole(net), batch, flatten_mut(&mut states), parameters.as_flattened_mut())
 }
 
 /// The length of the scratch that [`squared_error_gradient`] and [`pullbacks`] need on this processor.
@@ -60,12 +60,12 @@ pub fn gradient_scratch<T: Real, const N: usize, const K: usize>(net: &impl Netw
 /// If `gradient` is not as long as the weights, or `scratch` is shorter than [`gradient_scratch`].
 pub fn squared_error_gradient<T: Real, const N: usize, const K: usize>(
     net: &impl Network<T, N, K>,
-    samples: Samples<T, N, K>,
+    batch: Batch<T>,
     factor: T,
     gradient: &mut [T],
     scratch: &mut [T],
 ) -> f64 {
-    gradient::squared_error_gradient(whole(net), samples.0, factor, gradient, scratch)
+    gradient::squared_error_gradient(whole(net), batch, factor, gradient, scratch)
 }
 
 /// Carries each cotangent from its input's image back to the input, and sets `gradient` to the sum of their
@@ -107,7 +107,7 @@ pub fn jacobian_rows<T: Real, const N: usize, const K: usize>(
     inputs: &[State<T, N>],
     parameters: &[[T; K]],
     scratch: &mut [T],
-    visit: &mut dyn FnMut(Rows<T>),
+    visit: &mut dyn FnMut(JacobianRows<T>),
 ) {
     rows::jacobian_rows(whole(net), flatten(inputs), parameters.as_flattened(), scratch, visit);
 }
