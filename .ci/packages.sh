@@ -20,8 +20,7 @@ consume() (
     enter "$SCRATCH/by-$1"
     sed -i '/^symplecto = /d' Cargo.toml
     cat >>Cargo.toml
-    # With the workspace's profile, the dependencies are not built again.
-    sed -n '/^\[profile.dev.package\]/q; /^\[profile/,$p' "$ROOT/Cargo.toml" >>Cargo.toml
+    share_profile
     sed -i "s/symplecto::/$1::/" src/lib.rs src/bin/*.rs
 
     cargo run --bin fit -- 1.0
@@ -41,8 +40,5 @@ consume() (
     for crate in $crates; do echo "$crate = { path = \"$SCRATCH/$crate-$version\" }"; done
 } | consume symplecto
 
-git init -q -b main "$SCRATCH/repository"
-git ls-files -z | xargs -0 cp -P --parents -t "$SCRATCH/repository"
-git -C "$SCRATCH/repository" add .
-git -C "$SCRATCH/repository" -c user.name=ci -c user.email=ci@localhost commit -qm 'The working tree'
+snapshot "$SCRATCH/repository"
 echo "maps = { package = \"symplecto\", git = \"file://$SCRATCH/repository\" }" | consume maps

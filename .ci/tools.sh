@@ -94,3 +94,16 @@ enter() {
     cd "$1"
     cp "$ROOT/Cargo.lock" .
 }
+
+# Gives the crate in this folder the workspace's profile, so that the dependencies are not built again.
+share_profile() {
+    sed -n '/^\[profile.dev.package\]/q; /^\[profile/,$p' "$ROOT/Cargo.toml" >>Cargo.toml
+}
+
+# snapshot FOLDER: makes a git repository of the working tree.
+snapshot() {
+    git init -q -b main "$1"
+    git ls-files -z | xargs -0 cp -P --parents -t "$1"
+    git -C "$1" add .
+    git -C "$1" -c user.name=ci -c user.email=ci@localhost commit -qm 'The working tree'
+}

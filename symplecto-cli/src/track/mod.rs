@@ -1,0 +1,195 @@
+//! `symplecto track`: orbits of a map, written step by step so that memory does not grow with their length.
+
+mod bunch;
+mod format;
+mod output;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::prelude::*;
+use symplecto::fit::Grade;
+
+use self::bunch::Bunch;
+use self::format::Format;
+use self::output::Output;
+use crate::columns::Columns;
+use crate::input::Input;
+use crate::map::{Map, Member};
+use crate::{interrupt, say, warn};
+
+/// The most particles that the summary lists.
+const LISTED: usize = 20;
+/// The most steps between two looks at the progress bar and at Ctrl-C.
+const SLICE: usize = 256;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A weight file, or the folder that fit wrote
+    map: PathBuf,
+    /// A file with one starting state on each row
+    states: PathBuf,
+    /// The number of steps
+    #[arg(long, value_name = "K")]
+    steps: usize,
+    /// Write the states after every k steps
+    #[arg(long, value_name = "k", default_value = "1")]
+    every: NonZeroUsize,
+    /// A .csv, .tsv or .npy file; any other gets columns parted by spaces [default: CSV on standard output]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace that file if it is there
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    member: Member,
+    #[command(flatten)]
+    columns: Columns,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let (map, every) = (Map::load(&options.map)?, options.every.get());
+    ensure!(every <= options.steps.max(1), "--every {every} is more than --steps {}", options.steps);
+    let path = options.out.as_deref().filter(|path| path.as_os_str() != "-");
+    let (mut bunches, names) = read_starts(options, &map)?;
+    let (format, mut output) = (Format::new(&map, path), Output::open(path, options.force)?);
+    let tell = |text: String| if output_is_data(path) { warn(text) } else { say(text) };
+    tell(format!("state: {}", names.join(", ")));
+    if map.record.as_ref().is_some_and(|record| record.grade == Grade::DoesNotHold) {
+        tell("map: does not hold, so these orbits are not those of its data".into());
+    }
+    interrupt::catch()?;
+
+    let steps = options.steps - options.steps % every;
+    let streamed = stream(&map, &mut bunches, (steps, every), &format, &mut output);
+    let (done, rows) = match streamed
+        .and_then(|(done, rows)| output.finish(format.final_header(rows)).map(|()| (done, rows)))
+    {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(ExitCode::SUCCESS),
+        outcome => outcome
+            .with_context(|| format!("cannot write {}", path.unwrap_or("the output".as_ref()).display()))?,
+    };
+    let particles = || bunches.iter().flat_map(|bunch| &bunch.particles);
+    let list = |step_of: fn(&bunch::Particle) -> Option<usize>| {
+        let events = particles().filter_map(|particle| Some((particle.id, step_of(particle)?)));
+        let listed =
+            events.clone().take(LISTED).map(|(id, step)| format!("\n  particle {id} at step {step}"));
+        let (count, listed) = (events.count(), String::from_iter(listed));
+        (
+            count,
+            format!(
+                "{count} of {}{listed}{}",
+                particles().count(),
+                if count > LISTED { "\n  …" } else { "" }
+            ),
+        )
+    };
+    tell(format!("tracked: {done} steps, in {rows} rows"));
+    tell(match map.record {
+        Some(_) => format!("left the region where the map holds: {}", list(|particle| particle.left).1),
+        None => "region: unknown, since the map's file has no record of a fit".into(),
+    });
+    if let (1.., escaped) = list(|particle| particle.overflowed) {
+        tell(format!("no longer finite, which ends their rows: {escaped}"));
+    }
+    Ok(if interrupt::requested() { interrupt::EXIT_CODE.into() } else { ExitCode::SUCCESS })
+}
+
+/// Whether standard output takes the orbits, so that messages must go elsewhere.
+fn output_is_data(path: Option<&std::path::Path>) -> bool {
+    path.is_none_or(|path| path == "/dev/stdout")
+}
+
+/// The particles, and the names of the columns that gave their states.
+fn read_starts(options: &Options, map: &Map) -> Result<(Vec<Bunch>, Vec<String>)> {
+    let (mut columns, path, n) = (options.columns.clone(), &options.states, map.net.planes());
+    let file = Input::new(path)?;
+    let header = columns.header(&file)?;
+    if header.is_empty() && columns.columns.is_empty() && columns.q.is_empty() {
+        columns.columns = map.names();
+    }
+    columns.prefer(&map.names(), &header);
+    let (names, given) =
+        (if columns.columns.is_empty() { &header } else { &columns.columns }, map.given(&options.member)?);
+    let mut from_file = Vec::new();
+    for index in (0..given.len()).filter(|&index| given[index].is_none()) {
+        let Some(column) = names.iter().position(|name| map.is_parameter(index, name)) else {
+            let name = map.net.parameters()[index];
+            bail!(
+                "the map is a family: give {name} with --at {name}=VALUE, or as a column of {}",
+                path.display()
+            );
+        };
+        from_file.push(column);
+    }
+    let table = file.open(&columns.reader().parameters(from_file))?;
+    let shape = table.shape()?;
+    ensure!(
+        shape.n == n,
+        "the states of {} ({}) have N = {}, but the map has N = {n}",
+        path.display(),
+        shape.names.join(", "),
+        shape.n
+    );
+    let [states, parameters] = table.states()?;
+    let (mut bunches, mut values) = (Vec::<Bunch>::new(), parameters.into_iter());
+    for (id, z) in states.chunks(2 * n).enumerate() {
+        let parameters = Vec::from_iter(given.iter().filter_map(|value| value.or_else(|| values.next())));
+        if !bunches.last().is_some_and(|bunch| bunch.takes(&parameters)) {
+            bunches.push(Bunch::new(parameters));
+        }
+        bunches.last_mut().expect("one was just added").add(map, id, z);
+    }
+    Ok((bunches, shape.names))
+}
+
+/// Gives the last step that was written, and the number of rows.
+fn stream(
+    map: &Map,
+    bunches: &mut [Bunch],
+    (steps, every): (usize, usize),
+    format: &Format,
+    out: &mut Output,
+) -> io::Result<(usize, usize)> {
+    let style =
+        ProgressStyle::with_template("tracking {bar:30} {elapsed}, {eta} to go").expect("a valid template");
+    let bar = ProgressBar::new(steps as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let shows_progress = !bar.is_hidden() && !out.is_terminal;
+    // Waking the threads pays only for a few hundred steps of particles.
+    let parallel = bunches.len() > 1
+        && bunches.iter().map(|bunch| bunch.particles.len()).sum::<usize>().saturating_mul(every) >= 512;
+    out.writer.write_all(&format.header(0))?;
+    let (mut step, mut next, mut written, mut rows) = (0, 0_usize, 0, 0);
+    loop {
+        let until = next.min(step + SLICE);
+        let work = |bunch: &mut Bunch| {
+            bunch.advance(map, step..until);
+            bunch.print(format, (until == next).then_some(next));
+        };
+        if parallel {
+            bunches.par_iter_mut().for_each(work)
+        } else {
+            bunches.iter_mut().for_each(work)
+        }
+        step = until;
+        if step == next {
+            bunches.iter().try_for_each(|bunch| out.writer.write_all(&bunch.text))?;
+            let alive: usize = bunches.iter().map(Bunch::alive).sum();
+            (written, rows, next) = (step, rows + alive, next.saturating_add(every));
+            if step == steps || alive == 0 {
+                break;
+            }
+        }
+        if interrupt::requested() {
+            break;
+        }
+        if shows_progress {
+            bar.set_position(step as u64);
+        }
+    }
+    Ok((written, rows))
+}
