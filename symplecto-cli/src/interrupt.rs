@@ -1,25 +1,28 @@
 //! Ctrl-C: the first asks the work to end with what it has, and the second ends the program.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 /// The shells' code for a program that Ctrl-C ended.
 pub const EXIT_CODE: u8 = 130;
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+/// Signals this close together are one: `timeout` and other wrappers pass a signal on twice.
+const ECHO: Duration = Duration::from_secs(1);
+
+static REQUESTED: OnceLock<Instant> = OnceLock::new();
 static WRITING: Mutex<()> = Mutex::new(());
 
 /// Call it once there is work worth keeping. Before, Ctrl-C ends the program as usual.
 pub fn catch() -> Result<(), ctrlc::Error> {
     ctrlc::set_handler(|| {
-        if REQUESTED.swap(true, Ordering::Relaxed) {
+        if REQUESTED.get_or_init(Instant::now).elapsed() > ECHO {
             deferred(|| std::process::exit(EXIT_CODE.into()))
         }
     })
 }
 
 pub fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
+    REQUESTED.get().is_some()
 }
 
 /// Does work that not even the second Ctrl-C cuts short.

@@ -110,10 +110,7 @@ fn a_missing_value_costs_only_the_steps_that_touch_it() {
 
 #[test]
 fn what_is_no_row_is_counted() {
-    let data = read::<1>("A title\nt,q,p\n0.5,1\n1,1,0\n# remark\n2,2,0\n3,3\nThe end\n").unwrap();
+    let data = read::<1>("# by hand\nA title\nt,q,p\n0.5,1\n1,1,0\n# remark\n2,2,0\n3,3\nThe end\n").unwrap();
     assert_eq!(positions(&data), [[1, 2]]);
-    noted(
-        &data,
-        "no rows: 2.\nBlank or comment lines among the rows: 1.\nLeft out as cut short: line 3 and 7.",
-    );
+    noted(&data, "no rows: 2.\nBlank or comment lines: 2.\nLeft out as cut short: line 4 and 8.");
 }

@@ -38,7 +38,7 @@ fn a_test_file_keeps_its_own_header() {
         ));
         assert!(run.ok().number("test mse:") < 1e-16, "{training}, {test}");
     }
-    place.write("wide.csv", "x,y,px,py\n1,2,3,4\n5,6,7,8\n".replace('x', "z").as_str());
+    place.write("wide.csv", "y,z,py,pz\n1,2,3,4\n5,6,7,8\n");
     place.run("fit pairs.csv --test wide.csv").fails("N = 2");
 }
 

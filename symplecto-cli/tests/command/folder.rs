@@ -55,7 +55,15 @@ fn ctrl_c_keeps_the_best_map_so_far() {
     // The account of the data comes after the signal's handler is in place, and before the fit.
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
     lines.next();
-    assert!(place.command("sh", "-c").arg(format!("kill -INT {}", child.id())).status().unwrap().success());
+    // `timeout` sends its signal twice.
+    assert!(
+        place
+            .command("sh", "-c")
+            .arg(format!("kill -INT {0}; sleep 0.01; kill -INT {0}; true", child.id()))
+            .status()
+            .unwrap()
+            .success()
+    );
     let said = Vec::from_iter(lines).join("\n");
     assert!(
         matches!(child.wait().unwrap().code(), Some(0 | 3)) && said.contains("stopped: Ctrl-C"),

@@ -26,6 +26,8 @@ pub(super) struct Head {
     pub numbers: usize,
     /// Lines of title or units, which are neither header, comment nor row.
     pub titles: usize,
+    /// Blank and comment lines.
+    pub blanks: usize,
 }
 
 /// What a separator makes of a line.
@@ -81,7 +83,9 @@ pub(super) fn read(lines: &mut Lines) -> Result<Head, Fault> {
     let (mut names, mut first) =
         header.map_or((Vec::new(), 0), |h| (h.names, if doubtful_names { 0 } else { h.line + 1 }));
     let header = first.checked_sub(1).map(|line| head[line].clone()).unwrap_or_default();
-    let titles = head[..first.saturating_sub(1)].iter().filter_map(cut).count();
+    let above = &head[..first.saturating_sub(1)];
+    let titles = above.iter().filter_map(cut).count();
+    let blanks = above.len() - titles;
 
     // A line of words under the header has its units.
     if first > 0
@@ -106,7 +110,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Head, Fault> {
     }
     let width = if names.is_empty() { row.filled } else { names.len() };
     lines.put_back(head.split_off(first));
-    Ok(Head { separator, names, header, doubtful_names, width, numbers: row.numbers, titles })
+    Ok(Head { separator, names, header, doubtful_names, width, numbers: row.numbers, titles, blanks })
 }
 
 /// The first lines, and the cut that finds the most numbers, and the fewest words, among them.

@@ -26,8 +26,6 @@ struct Text<'a> {
     mark: Option<u8>,
     follows_break: bool,
     started: bool,
-    /// Blank or comment lines after the header or between the rows.
-    blanks: usize,
     /// The lines of a first or last row that is cut short.
     incomplete: Vec<String>,
 }
@@ -36,8 +34,8 @@ pub(super) fn open<'a>(input: Box<dyn Read + 'a>) -> Result<Source<'a>, Fault> {
     let mut lines = Lines::new(input);
     let head = head::read(&mut lines)?;
     let (names, doubtful_names, width) = (head.names.clone(), head.doubtful_names, head.width);
-    let (line, cells, mark, follows_break, started, blanks, incomplete) = Default::default();
-    let text = Text { lines, head, line, cells, mark, follows_break, started, blanks, incomplete };
+    let (line, cells, mark, follows_break, started, incomplete) = Default::default();
+    let text = Text { lines, head, line, cells, mark, follows_break, started, incomplete };
     Ok(Source { names, doubtful_names, width, scanner: Box::new(text) })
 }
 
@@ -97,14 +95,14 @@ impl Scanner for Text<'_> {
                         "the line is marked as a comment, but reads as a row: remove the mark, or the line"
                     );
                 }
-                self.blanks += 1;
+                self.head.blanks += 1;
                 continue;
             }
             self.split(line)?;
             let filled = self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
             let found = self.cells.len().min(width).max(filled);
             if filled == 0 || self.line == self.head.header {
-                self.blanks += 1;
+                self.head.blanks += 1;
                 continue;
             }
             if found != width || !self.started {
@@ -183,7 +181,7 @@ impl Scanner for Text<'_> {
         let notes = [
             (self.mark == Some(b','), "The numbers have decimal commas.".into()),
             (self.head.titles > 0, format!("Lines of text that are no rows: {}.", self.head.titles)),
-            (self.blanks > 0, format!("Blank or comment lines among the rows: {}.", self.blanks)),
+            (self.head.blanks > 0, format!("Blank or comment lines: {}.", self.head.blanks)),
             (
                 !self.incomplete.is_empty(),
                 format!("Left out as cut short: line {}.", self.incomplete.join(" and ")),
