@@ -29,7 +29,7 @@ END
 # The exported module and the loading program compile, and are the map that `track` ran.
 cp -r "$ROOT/.ci/consumer" crate
 enter crate
-sed -i "s|^symplecto = .*|symplecto = { path = \"$ROOT\" }|" Cargo.toml
+sed -i "s|^symplecto = .*|symplecto = { path = \"$ROOT\", default-features = false, features = [\"files\", \"include\"] }|" Cargo.toml
 share_profile
 rm -r src/*
 ../bin/symplecto export ../result --to rust --out src
