@@ -67,3 +67,8 @@ fn say(text: impl Display) {
 fn warn(text: impl Display) {
     let _ = writeln!(io::stderr(), "{text}");
 }
+
+/// Text from a file, without the control characters that a terminal would obey.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

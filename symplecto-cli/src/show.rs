@@ -11,6 +11,7 @@ use symplecto::layout::Role;
 use symplecto::{DynMap, DynNetwork};
 
 use crate::map::{Map, Member, difference};
+use crate::printable;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -53,11 +54,6 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         }
     }
     crate::print(lines.join("\n"))
-}
-
-/// A name from a file, without the control characters that a terminal would obey.
-fn printable(name: &str) -> String {
-    name.replace(char::is_control, "\u{fffd}")
 }
 
 fn linear_motion(map: &Map, parameters: &[f64], bounds: &[(f64, f64)], names: &[String]) -> Vec<String> {

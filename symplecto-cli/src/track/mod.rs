@@ -14,13 +14,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use symplecto::fit::Grade;
 
-use self::bunch::Bunch;
+use self::bunch::{Bunch, Particle};
 use self::format::Format;
 use self::output::Output;
 use crate::columns::Columns;
 use crate::input::Input;
 use crate::map::{Map, Member};
-use crate::{interrupt, say, warn};
+use crate::{interrupt, printable, say, warn};
 
 /// The most particles that the summary lists.
 const LISTED: usize = 20;
@@ -55,10 +55,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let (map, every) = (Map::load(&options.map)?, options.every.get());
     ensure!(every <= options.steps.max(1), "--every {every} is more than --steps {}", options.steps);
     let path = options.out.as_deref().filter(|path| path.as_os_str() != "-");
-    let (mut bunches, names) = read_starts(options, &map)?;
+    let (mut bunches, account) = read_starts(options, &map)?;
     let (format, mut output) = (Format::new(&map, path), Output::open(path, options.force)?);
     let tell = |text: String| if output_is_data(path) { warn(text) } else { say(text) };
-    tell(format!("state: {}", names.join(", ")));
+    tell(printable(&account));
     if map.record.as_ref().is_some_and(|record| record.grade == Grade::DoesNotHold) {
         tell("map: does not hold, so these orbits are not those of its data".into());
     }
@@ -66,37 +66,36 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 
     let steps = options.steps - options.steps % every;
     let streamed = stream(&map, &mut bunches, (steps, every), &format, &mut output);
-    let (done, rows) = match streamed
-        .and_then(|(done, rows)| output.finish(format.final_header(rows)).map(|()| (done, rows)))
-    {
+    let finish = |(done, rows)| output.finish(format.final_header(rows)).map(|()| (done, rows));
+    let failed = || format!("cannot write {}", path.unwrap_or("the output".as_ref()).display());
+    let (done, rows) = match streamed.and_then(finish) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(ExitCode::SUCCESS),
-        outcome => outcome
-            .with_context(|| format!("cannot write {}", path.unwrap_or("the output".as_ref()).display()))?,
-    };
-    let particles = || bunches.iter().flat_map(|bunch| &bunch.particles);
-    let list = |step_of: fn(&bunch::Particle) -> Option<usize>| {
-        let events = particles().filter_map(|particle| Some((particle.id, step_of(particle)?)));
-        let listed =
-            events.clone().take(LISTED).map(|(id, step)| format!("\n  particle {id} at step {step}"));
-        let (count, listed) = (events.count(), String::from_iter(listed));
-        (
-            count,
-            format!(
-                "{count} of {}{listed}{}",
-                particles().count(),
-                if count > LISTED { "\n  …" } else { "" }
-            ),
-        )
+        outcome => outcome.with_context(failed)?,
     };
     tell(format!("tracked: {done} steps, in {rows} rows"));
     tell(match map.record {
-        Some(_) => format!("left the region where the map holds: {}", list(|particle| particle.left).1),
+        Some(_) => {
+            format!("left the region where the map holds: {}", events(&bunches, |particle| particle.left))
+        }
         None => "region: unknown, since the map's file has no record of a fit".into(),
     });
-    if let (1.., escaped) = list(|particle| particle.overflowed) {
-        tell(format!("no longer finite, which ends their rows: {escaped}"));
+    if bunches.iter().any(|bunch| bunch.alive() < bunch.particles.len()) {
+        tell(format!(
+            "no longer finite, which ends their rows: {}",
+            events(&bunches, |particle| particle.overflowed)
+        ));
     }
     Ok(if interrupt::requested() { interrupt::EXIT_CODE.into() } else { ExitCode::SUCCESS })
+}
+
+/// How many particles something happened to, and at which step for the first of them.
+fn events(bunches: &[Bunch], step_of: fn(&Particle) -> Option<usize>) -> String {
+    let particles = bunches.iter().flat_map(|bunch| &bunch.particles);
+    let events = particles.clone().filter_map(|particle| Some((particle.id, step_of(particle)?)));
+    let mut text = format!("{} of {}", events.clone().count(), particles.count());
+    text.extend(events.clone().take(LISTED).map(|(id, step)| format!("\n  particle {id} at step {step}")));
+    text.extend(events.skip(LISTED).take(1).map(|_| "\n  …"));
+    text
 }
 
 /// Whether standard output takes the orbits, so that messages must go elsewhere.
@@ -104,12 +103,13 @@ fn output_is_data(path: Option<&std::path::Path>) -> bool {
     path.is_none_or(|path| path == "/dev/stdout")
 }
 
-/// The particles, and the names of the columns that gave their states.
-fn read_starts(options: &Options, map: &Map) -> Result<(Vec<Bunch>, Vec<String>)> {
+/// The particles, and a line on the columns that gave their states.
+fn read_starts(options: &Options, map: &Map) -> Result<(Vec<Bunch>, String)> {
     let (mut columns, path, n) = (options.columns.clone(), &options.states, map.net.planes());
     let file = Input::new(path)?;
     let header = columns.header(&file)?;
-    if header.is_empty() && columns.columns.is_empty() && columns.q.is_empty() {
+    let unnamed = header.is_empty() && columns.columns.is_empty() && columns.q.is_empty();
+    if unnamed {
         columns.columns = map.names();
     }
     columns.prefer(&map.names(), &header);
@@ -144,7 +144,12 @@ fn read_starts(options: &Options, map: &Map) -> Result<(Vec<Bunch>, Vec<String>)
         }
         bunches.last_mut().expect("one was just added").add(map, id, z);
     }
-    Ok((bunches, shape.names))
+    let caveat = if unnamed && n > 1 {
+        "; the file has no header, so give --columns if its order is another"
+    } else {
+        ""
+    };
+    Ok((bunches, format!("state: {}{caveat}", shape.names.join(", "))))
 }
 
 /// Gives the last step that was written, and the number of rows.
