@@ -113,6 +113,7 @@ fn a_broken_row_is_named_by_file_line_and_column() {
             refused(read::<1>(CLEAN.replace(good, bad).replace('\n', end)), &["file.csv, ", message]);
         }
     }
+    refused(read::<1>("note,q,p\na,about 1,2\nb,3,4\nc,5,6\n"), &["line 2", "`about 1` is not a number"]);
     refused(read::<1>("id,q,p\n#a,1,2\n#a,3,4\nb,5,6\nb,7,8\n"), &["line 2", "reads as a row"]);
     refused(read::<1>("FRAME\n1 0.5\n1 2 3\n4 5 6\n".repeat(6)), &["a record spans several lines"]);
     refused(read::<1>("q,p\n1,2\n3,4\n5,\x1b[2J\n"), &["`\u{fffd}[2J`"]);

@@ -98,7 +98,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Head, Fault> {
         names
             .iter_mut()
             .zip(units)
-            .filter(|(_, unit)| unit.contains(char::is_alphabetic) || unit == "°")
+            .filter(|(_, unit)| unit.starts_with(|c: char| c.is_alphabetic() || c == '°'))
             .for_each(|(name, unit)| *name += &format!(" [{unit}]"));
     } else if names.is_empty() {
         let line = head.iter().position(|line| cut(line).is_some_and(|cut| cut.numbers >= 2)).unwrap_or(0);

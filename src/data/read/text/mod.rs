@@ -107,7 +107,9 @@ impl Scanner for Text<'_> {
             }
             if found != width || !self.started {
                 let cut = Cut::new(&self.line, separator);
-                if cut.numbers < cut.words.min(numbers) && (found != width || cut.numbers < 2) {
+                // Under a header, a line as wide as the rows is one of them if it has any number.
+                let may_be_text = found != width || cut.numbers < 1 + usize::from(self.head.names.is_empty());
+                if cut.numbers < cut.words.min(numbers) && may_be_text {
                     self.head.titles += 1;
                     continue;
                 }
