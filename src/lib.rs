@@ -97,6 +97,9 @@ mod manual {
     mod adamax {}
     #[doc = include_str!("../docs/data.md")]
     mod data {}
+    #[cfg(all(feature = "dynamic", feature = "fit"))]
+    #[doc = include_str!("../docs/dynamic.md")]
+    mod dynamic {}
     #[cfg(feature = "fit")]
     #[doc = include_str!("../docs/fitting.md")]
     mod fitting {}

@@ -89,15 +89,21 @@ pub trait Chain<T: Real>: Copy {
         Context { e, n: self.planes(), parameters: registers }
     }
 
-    /// Applies the map, or with `UNDO` its inverse.
+    /// Applies the map, or with `UNDO` its inverse. See [`Apply::twin`].
     #[inline(always)]
     fn apply<E: Engine<Real = T>, const UNDO: bool>(
         self,
         context: Context<E, Self::N>,
         mut z: Phase<E, Self::N>,
+        mut twin: Option<Phase<E, Self::N>>,
         memo: &mut [E::Unit],
     ) {
-        let mut pass = Apply::<E, Self::N, UNDO> { context, z: z.borrow(), memo };
+        let mut pass = Apply::<E, Self::N, UNDO> {
+            context,
+            z: z.borrow(),
+            twin: twin.as_mut().map(Phase::borrow),
+            memo,
+        };
         if UNDO { self.last_to_first(&mut pass) } else { self.first_to_last(&mut pass) }
     }
 

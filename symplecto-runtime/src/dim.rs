@@ -6,8 +6,16 @@ use core::ops::{Deref, DerefMut, Index, IndexMut};
 pub trait Len: Copy + 'static {
     /// The number, if the compiler knows it.
     const FIXED: Option<usize>;
+    /// How many vectors it fills, if the compiler knows that and not the number.
+    const VECTORS: Option<usize> = None;
     /// The number.
     fn get(self) -> usize;
+
+    /// The pieces of `span` that cover it.
+    #[inline(always)]
+    fn units(self, span: usize) -> usize {
+        Self::VECTORS.unwrap_or(self.get().div_ceil(span))
+    }
 }
 
 /// A length that arrays can have.
@@ -117,6 +125,21 @@ impl Dim for Dyn {
     #[inline(always)]
     fn with_states<L: Copy, const COUNT: usize>(self, fill: L, work: impl FnOnce(&mut [L])) {
         work(&mut std::vec![fill; 2 * self.0 * COUNT]);
+    }
+}
+
+/// A length in a value, which is known to fill `V` of an engine's vectors.
+#[cfg(feature = "dynamic")]
+#[derive(Clone, Copy, Debug)]
+pub struct Filling<const V: usize>(pub usize);
+
+#[cfg(feature = "dynamic")]
+impl<const V: usize> Len for Filling<V> {
+    const FIXED: Option<usize> = None;
+    const VECTORS: Option<usize> = Some(V);
+    #[inline(always)]
+    fn get(self) -> usize {
+        self.0
     }
 }
 

@@ -1,7 +1,7 @@
 //! States into lanes and back.
 
 use crate::blocks::Phase;
-use crate::dim::{Dim, Len, may_hold};
+use crate::dim::{Const, Dim, Len, may_hold};
 use crate::engine::{Engine, outline};
 use crate::flat;
 use crate::layout::has_bit;
@@ -55,19 +55,17 @@ impl Pick<'_> {
         }
         let items = &items[self.first * PARTS * len..][..L::WIDTH * PARTS * len];
         if may_hold!(|len: M| is_long::<L, M>(len)) && is_long::<L, M>(len) {
-            for done in 0..L::WIDTH / width {
-                for i in 0..len.div_ceil(width) {
-                    let (first, count) = square::<L, M>(len, i);
-                    let mut square = [any; WIDEST];
-                    for s in 0..width {
-                        square[s] =
-                            any.load(&items[((done * width + s) * PARTS + part) * len + first..][..count]);
-                    }
-                    Vector::transpose(&mut square);
-                    for j in 0..count {
-                        numbers[(first + j) * L::WIDTH + done * width..][..width]
-                            .copy_from_slice(flat::unpack(&[square[j]]));
-                    }
+            // As two loops, the compiler would vectorise the outer one, with gathers.
+            for place in 0..L::WIDTH / width * len.div_ceil(width) {
+                let (done, i) = (place / len.div_ceil(width) * width, place % len.div_ceil(width));
+                let ((first, count), mut square) = (square::<L, M>(len, i), [any; WIDEST]);
+                for s in 0..width {
+                    square[s] = any.load(&items[((done + s) * PARTS + part) * len + first..][..count]);
+                }
+                Vector::transpose(&mut square);
+                for j in 0..count {
+                    numbers[(first + j) * L::WIDTH + done..][..width]
+                        .copy_from_slice(flat::unpack(&[square[j]]));
                 }
             }
         } else {
@@ -91,9 +89,20 @@ impl Pick<'_> {
     #[inline(always)]
     pub fn states<E: Engine, N: Dim>(self, states: &[E::Real], z: &mut PhaseBuffer<E, N>) {
         outline!(z.q[0].fold(), {
-            self.gather::<_, N, 2>(states, z.n, 0, (*z.q).as_mut());
-            self.gather::<_, N, 2>(states, z.n, 1, (*z.p).as_mut());
+            let (n, q, p) = (z.n, (*z.q).as_mut(), (*z.p).as_mut());
+            // Only a fixed stride is gathered with shuffles.
+            match n.get() {
+                1 if const { N::FIXED.is_none() } => self.halves(states, Const::<1>, q, p),
+                2 if const { N::FIXED.is_none() } => self.halves(states, Const::<2>, q, p),
+                _ => self.halves(states, n, q, p),
+            }
         });
+    }
+
+    #[inline(always)]
+    fn halves<L: Lane, N: Len>(self, states: &[L::Real], n: N, q: &mut [L], p: &mut [L]) {
+        self.gather::<L, N, 2>(states, n, 0, q);
+        self.gather::<L, N, 2>(states, n, 1, p);
     }
 }
 
@@ -189,9 +198,9 @@ impl<'a, E: Engine, N: Dim> PhaseBuffer<'a, E, N> {
     /// Puts the state `z` in every lane.
     #[inline(always)]
     pub fn splat(&mut self, z: &[E::Real]) {
-        let n = self.n.get();
-        for i in 0..n {
-            (self.q[i], self.p[i]) = (self.q[i].splat(z[i]), self.p[i].splat(z[n + i]));
+        let (q, p) = (self.n.view(z), self.n.view(&z[self.n.get()..]));
+        for i in 0..self.n.get() {
+            (self.q[i], self.p[i]) = (self.q[i].splat(q[i]), self.p[i].splat(p[i]));
         }
     }
 
@@ -206,9 +215,9 @@ impl<'a, E: Engine, N: Dim> PhaseBuffer<'a, E, N> {
     /// Writes the state in the first lane to `z`.
     #[inline(always)]
     pub fn first(&self, z: &mut [E::Real]) {
-        let n = self.n.get();
-        for i in 0..n {
-            (z[i], z[n + i]) = (flat::reals(&[self.q[i]])[0], flat::reals(&[self.p[i]])[0]);
+        let (q, p) = z[..2 * self.n.get()].split_at_mut(self.n.get());
+        for i in 0..self.n.get() {
+            (q[i], p[i]) = (flat::reals(&[self.q[i]])[0], flat::reals(&[self.p[i]])[0]);
         }
     }
 

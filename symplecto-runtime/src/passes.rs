@@ -4,6 +4,7 @@ use crate::blocks::{Block, Input, Phase, Step};
 use crate::dim::Dim;
 use crate::engine::{Engine, Sink};
 use crate::layout::Room;
+use crate::maths::Lane;
 use crate::potentials::Backprop;
 use crate::walk::Pass;
 
@@ -47,6 +48,9 @@ macro_rules! from_context {
 pub struct Apply<'a, E: Engine, N: Dim, const UNDO: bool> {
     pub context: Context<'a, E, N>,
     pub z: Phase<'a, E, N>,
+    /// A second tile, if the number of planes is not fixed. Such a state goes through memory between blocks, and
+    /// one tile's work fills the other's wait.
+    pub twin: Option<Phase<'a, E, N>>,
     pub memo: &'a mut [E::Unit],
 }
 
@@ -55,7 +59,14 @@ impl<E: Engine, N: Dim, const UNDO: bool> Pass<E::Real, N> for Apply<'_, E, N, U
 
     #[inline(always)]
     fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
-        block.apply(self.context.step(if UNDO { -c } else { c }), self.z.borrow(), self.memo);
+        let step = self.context.step(if UNDO { -c } else { c });
+        if const { N::FIXED.is_some() || E::Number::WIDTH == 1 } {
+            return block.apply(step, self.z.borrow(), self.memo);
+        }
+        for tile in 0..1 + usize::from(self.twin.is_some()) {
+            let z = if let (1, Some(twin)) = (tile, &mut self.twin) { twin } else { &mut self.z };
+            block.apply(step, z.borrow(), self.memo);
+        }
     }
 }
 

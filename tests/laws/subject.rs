@@ -55,8 +55,8 @@ fn states<T: Real, const N: usize>(points: &[Point]) -> Vec<State<T, N>> {
     points.iter().map(|z| state(z)).collect()
 }
 
-fn widen<T: Real>(numbers: impl Iterator<Item = T>) -> Vec<f64> {
-    numbers.map(T::to_f64).collect()
+pub fn widen<T: Real>(numbers: impl IntoIterator<Item = T>) -> Vec<f64> {
+    numbers.into_iter().map(T::to_f64).collect()
 }
 
 fn pairs<T: Real, const N: usize, const K: usize>(inputs: &[Point], targets: &[Point]) -> Pairs<T, N, K> {

@@ -1,10 +1,13 @@
-//! The laws that every block and potential obeys, in both precisions and on every instruction set.
+//! The laws that every block and potential obeys, in both kinds of network, both precisions and every
+//! instruction set.
 
+mod dynamic;
 mod laws;
 mod names;
 mod subject;
 #[path = "../support/mod.rs"]
 mod support;
+mod twins;
 
 use symplecto::prelude::*;
 
@@ -40,16 +43,30 @@ symplectonet! {
     struct Turn = Rot(H) where H: quad + poly(3);
 }
 
+/// A release build's kernels, unoptimised, have frames of megabytes.
+fn with_a_large_stack(test: fn()) {
+    std::thread::Builder::new().stack_size(64 << 20).spawn(test).unwrap().join().unwrap();
+}
+
 macro_rules! obey {
     ($($test:ident: $net:ident, $n:literal $(, $law:ident)*;)*) => {$(
-        #[test]
-        fn $test() {
-            let obey = || {
-                let double = &mut subject::of::<f64, $n, _, _>($net::boxed(0));
-                laws::obey(double, &mut subject::of::<f32, $n, _, _>($net::boxed(0)), &[$(laws::$law),*]);
-            };
-            // A release build's kernels, unoptimised, have frames of megabytes.
-            std::thread::Builder::new().stack_size(64 << 20).spawn(obey).unwrap().join().unwrap();
+        mod $test {
+            use super::*;
+
+            #[test]
+            fn with_the_macro() {
+                with_a_large_stack(|| {
+                    let double = &mut subject::of::<f64, $n, _, _>($net::boxed(0));
+                    laws::obey(double, &mut subject::of::<f32, $n, _, _>($net::boxed(0)), &[$(laws::$law),*]);
+                });
+            }
+
+            #[test]
+            fn made_at_run_time() {
+                let formula = $net::<f64, $n>::LAYOUT.formula;
+                let double = &mut dynamic::Interpreted::<f64>::new(formula, $n);
+                laws::obey(double, &mut dynamic::Interpreted::<f32>::new(formula, $n), &[$(laws::$law),*]);
+            }
         }
     )*};
 }
@@ -63,4 +80,14 @@ obey! {
     reversal: Reversible, 2, is_reversible;
     large_layers: Large, 17;
     rotation: Turn, 3, keeps_its_actions;
+}
+
+/// The interpreter has kernels of their own for these, on each number of planes up to three.
+#[test]
+fn ridges_of_polynomials_made_at_run_time() {
+    let formula = "[Ridge(4 * R); 3] o qSh(K) where R: poly(4), K: each(|p| p^2 / 4)";
+    for planes in 1..=4 {
+        let double = &mut dynamic::Interpreted::<f64>::new(formula, planes);
+        laws::obey(double, &mut dynamic::Interpreted::<f32>::new(formula, planes), &[]);
+    }
 }

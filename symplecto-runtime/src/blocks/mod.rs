@@ -62,6 +62,7 @@ impl<'a, E: Engine, N: Dim> Step<'a, E, N> {
 }
 
 /// The most arrays of [`Step::empty`] that a block and its potential hold at once.
+#[cfg(feature = "dynamic")]
 pub const TEMPORARIES: usize = 8;
 
 /// The state that a block was applied to.

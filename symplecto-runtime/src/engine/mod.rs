@@ -21,7 +21,7 @@ use crate::maths::{Lane, Real, Vector, WIDEST};
 /// The weights from some inputs to some neurons, one row for each input.
 ///
 /// Unless the number of neurons is fixed, [`WIDEST`] numbers must follow the last row, because a row's last
-/// vector is loaded whole and then masked. The same holds for a vector of weights.
+/// vector is loaded whole. The same holds for a vector of weights.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a, T, I, O> {
     pub(crate) numbers: &'a [T],
@@ -62,7 +62,7 @@ pub trait Engine: Copy + 'static {
     fn zero(self) -> Self::Number;
     /// A unit that is zero.
     fn zero_unit(self) -> Self::Unit;
-    /// Unit `k` of a vector of `len` weights, with zeros past its end.
+    /// Unit `k` of a vector of `len` weights. Past its end are zeros or, unless `len` is fixed, other weights.
     fn unit<O: Len>(self, weights: &[Self::Real], len: O, k: usize) -> Self::Unit;
     /// A layer neuron by neuron, with its padding.
     fn numbers(units: &[Self::Unit]) -> &[Self::Number];

@@ -15,18 +15,65 @@ pub struct NeuronLanes<W, const INLINE: bool = false>(pub W);
 const SUMS: usize = 8;
 
 impl<W: Vector, const INLINE: bool> NeuronLanes<W, INLINE> {
-    /// Unit `k` of Wᵀ `delta`, from `count` rows, where that is a constant from 1 to `WIDTH`. JacobianRows past the last
-    /// repeat it, which only fills the padding.
+    /// Vector `k` of the `len` weights from `start` on, loaded whole.
     #[inline(always)]
-    fn dot_rows<I: Len, O: Len>(self, w: Matrix<W::Real, I, O>, delta: &[W], k: usize, count: usize) -> W {
-        let (mut products, mut rows) = ([self.zero_unit(); WIDEST], [w.numbers; WIDEST]);
-        for i in 0..count {
-            rows[i] = &w.numbers[(k * W::WIDTH + i).min(w.inputs.get() - 1) * w.outputs.get()..];
-            products[i] = self.unit(rows[i], w.outputs, 0) * delta[0];
+    fn whole(self, weights: &[W::Real], start: usize, len: impl Len, k: usize) -> W {
+        // Numbers that cannot overflow leave one check of the bounds for each row, and one for each `k`.
+        let [start, units, k] =
+            [start as u32 as usize, len.units(W::WIDTH) as u16 as usize, k as u16 as usize];
+        self.0.load(&weights[start..start + units * W::WIDTH][k * W::WIDTH..(k + 1) * W::WIDTH])
+    }
+
+    /// Unit `k` of row `i`.
+    #[inline(always)]
+    fn piece<I: Len, O: Len>(self, w: Matrix<W::Real, I, O>, i: usize, k: usize) -> W {
+        if const { O::FIXED.is_some() } {
+            self.unit(w.row(i), w.outputs, k)
+        } else {
+            self.whole(w.numbers, i * w.outputs.get(), w.outputs, k)
         }
-        for unit in 1..w.outputs.get().div_ceil(W::WIDTH) {
+    }
+
+    /// The last unit of a layer of `len` neurons, with zeros in its padding. With a fixed `len`, the weights have those.
+    #[inline(always)]
+    fn last<O: Len>(self, layer: &[W], len: O) -> W {
+        let k = len.units(W::WIDTH) - 1;
+        if const { O::FIXED.is_some() } {
+            return layer[k];
+        }
+        let mut places = [W::Real::default(); WIDEST];
+        for j in 0..W::WIDTH {
+            places[j] = Real::of(j as f64);
+        }
+        let used = self.0.constant(f64::from((len.get() - k * W::WIDTH) as i32));
+        self.0.load(&places[..W::WIDTH]).if_below(used, layer[k], self.zero_unit())
+    }
+
+    /// Unit `k` of Wᵀ `delta`, from `count` rows, where that is a constant from 1 to `WIDTH`. Unless the count is
+    /// `exact`, the last row stands in for those past it, which only fill the padding.
+    #[inline(always)]
+    fn dot_rows<I: Len, O: Len>(
+        self,
+        w: Matrix<W::Real, I, O>,
+        delta: &[W],
+        k: usize,
+        count: usize,
+        exact: bool,
+    ) -> W {
+        let (mut products, last) = ([self.zero_unit(); WIDEST], w.outputs.units(W::WIDTH) - 1);
+        let row =
+            |i: usize| if exact { k * W::WIDTH + i } else { (k * W::WIDTH + i).min(w.inputs.get() - 1) };
+        let end = self.last(delta, w.outputs);
+        for i in 0..count {
+            products[i] = self.piece(w, row(i), last) * end;
+            for unit in 0..O::VECTORS.map_or(0, |_| last) {
+                products[i] = self.piece(w, row(i), unit).mul_add(delta[unit], products[i]);
+            }
+        }
+        // With a loop for each row, a row would wait for the one before.
+        for unit in 0..O::VECTORS.map_or(last, |_| 0) {
             for i in 0..count {
-                products[i] = self.unit(rows[i], w.outputs, unit).mul_add(delta[unit], products[i]);
+                products[i] = self.piece(w, row(i), unit).mul_add(delta[unit], products[i]);
             }
         }
         if count <= 3 {
@@ -44,7 +91,7 @@ impl<W: Vector, const INLINE: bool> NeuronLanes<W, INLINE> {
 
 /// The units of a layer, if the compiler knows them.
 const fn fixed_units<W: Vector, O: Len>() -> Option<usize> {
-    if let Some(len) = O::FIXED { Some(len.div_ceil(W::WIDTH)) } else { None }
+    if let Some(len) = O::FIXED { Some(len.div_ceil(W::WIDTH)) } else { O::VECTORS }
 }
 
 impl<W: Vector, const INLINE: bool> Engine for NeuronLanes<W, INLINE> {
@@ -71,16 +118,10 @@ impl<W: Vector, const INLINE: bool> Engine for NeuronLanes<W, INLINE> {
     }
     #[inline(always)]
     fn unit<O: Len>(self, weights: &[W::Real], len: O, k: usize) -> W {
-        let len = len.get();
         if const { O::FIXED.is_none() } {
-            let mut places = [W::Real::default(); WIDEST];
-            for j in 0..W::WIDTH {
-                places[j] = Real::of(j as f64);
-            }
-            let left = self.0.constant(f64::from((len - k * W::WIDTH) as i32));
-            let whole = self.0.load(&weights[k * W::WIDTH..][..W::WIDTH]);
-            return self.0.load(&places[..W::WIDTH]).if_below(left, whole, self.zero_unit());
+            return self.whole(weights, 0, len, k);
         }
+        let len = len.get();
         // Each branch has a constant length, so neither loops.
         if !may_hold!(|len: O| !len.is_multiple_of(W::WIDTH)) || k < len / W::WIDTH {
             self.0.load(&weights[k * W::WIDTH..][..W::WIDTH])
@@ -105,9 +146,9 @@ impl<W: Vector, const INLINE: bool> Engine for NeuronLanes<W, INLINE> {
         x: &[Self::Number],
         mut finish: impl FnMut(usize, W),
     ) {
-        let (inputs, outputs) = (w.inputs.get(), w.outputs.get());
+        let inputs = w.inputs.get();
         let x = &x[..inputs];
-        in_blocks!(outputs.div_ceil(W::WIDTH), fixed_units::<W, O>(), SUMS, |first, size, done| {
+        in_blocks!(w.outputs.units(W::WIDTH), fixed_units::<W, O>(), SUMS, |first, size, done| {
             // A narrow layer splits its inputs among several sums for each unit.
             let ways = 1 << (SUMS / size).min(I::FIXED.map_or(4, |inputs| inputs.div_ceil(3))).ilog2();
             // −0 is the number whose addition the compiler may drop.
@@ -117,23 +158,33 @@ impl<W: Vector, const INLINE: bool> Engine for NeuronLanes<W, INLINE> {
                     sums[k] = self.unit(bias, w.outputs, first + k);
                 }
             }
-            for round in 0..inputs.div_ceil(ways) {
-                for way in 0..ways {
-                    let i = round * ways + way;
-                    if i < inputs {
-                        for k in 0..size {
-                            let weights = self.unit(&w.numbers[i * outputs..], w.outputs, first + k);
-                            sums[way * size + k] =
-                                weights.mul_add(self.0.splat(x[i].0), sums[way * size + k]);
+            // A fixed number of inputs may end in a short round. Otherwise the rest come one by one.
+            let rounds = if const { I::FIXED.is_some() } { inputs.div_ceil(ways) } else { inputs / ways };
+            if rounds > 0 {
+                for round in 0..rounds {
+                    for way in 0..ways {
+                        let i = round * ways + way;
+                        if const { I::FIXED.is_none() } || i < inputs {
+                            for k in 0..size {
+                                let sum = &mut sums[way * size + k];
+                                *sum = self.piece(w, i, first + k).mul_add(self.0.splat(x[i].0), *sum);
+                            }
+                        }
+                    }
+                }
+                for level in 1..ways.ilog2() + 1 {
+                    let half = (ways >> level) * size;
+                    for k in 0..SUMS / 2 {
+                        if k < half {
+                            sums[k] += sums[half + k];
                         }
                     }
                 }
             }
-            for level in 1..ways.ilog2() + 1 {
-                let half = (ways >> level) * size;
-                for k in 0..SUMS / 2 {
-                    if k < half && ways >> level < inputs {
-                        sums[k] += sums[half + k];
+            if const { I::FIXED.is_none() } {
+                for i in rounds * ways..inputs {
+                    for k in 0..size {
+                        sums[k] = self.piece(w, i, first + k).mul_add(self.0.splat(x[i].0), sums[k]);
                     }
                 }
             }
@@ -156,22 +207,25 @@ impl<W: Vector, const INLINE: bool> Engine for NeuronLanes<W, INLINE> {
         if const { I::FIXED.is_some() } {
             if may_hold!(|inputs: I| inputs >= W::WIDTH) {
                 for k in 0..whole {
-                    finish(k, self.dot_rows(w, delta, k, W::WIDTH));
+                    finish(k, self.dot_rows(w, delta, k, W::WIDTH, true));
                 }
             }
             if may_hold!(|inputs: I| !inputs.is_multiple_of(W::WIDTH)) {
-                finish(whole, self.dot_rows(w, delta, whole, rest));
+                finish(whole, self.dot_rows(w, delta, whole, rest, true));
             }
             return;
         }
         for k in 0..w.inputs.get().div_ceil(W::WIDTH) {
             let unit = match w.inputs.get() - k * W::WIDTH {
-                1 => self.dot_rows(w, delta, k, 1),
-                2 => self.dot_rows(w, delta, k, 2),
-                3 if const { W::WIDTH > 3 } => self.dot_rows(w, delta, k, 3),
-                ..=4 if const { W::WIDTH > 4 } => self.dot_rows(w, delta, k, 4),
-                ..=8 if const { W::WIDTH > 8 } => self.dot_rows(w, delta, k, 8),
-                _ => self.dot_rows(w, delta, k, W::WIDTH),
+                1 => self.dot_rows(w, delta, k, 1, true),
+                2 => self.dot_rows(w, delta, k, 2, true),
+                3 if const { W::WIDTH > 3 } => self.dot_rows(w, delta, k, 3, true),
+                4 if const { W::WIDTH > 4 } => self.dot_rows(w, delta, k, 4, true),
+                ..=8 if const { W::WIDTH > 8 } => self.dot_rows(w, delta, k, 8, false),
+                rest if const { W::WIDTH > 4 } && rest < W::WIDTH => {
+                    self.dot_rows(w, delta, k, W::WIDTH, false)
+                }
+                _ => self.dot_rows(w, delta, k, W::WIDTH, true),
             };
             finish(k, unit);
         }

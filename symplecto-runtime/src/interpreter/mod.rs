@@ -3,15 +3,20 @@
 //! It dispatches once for each block and tile of samples. Everything here is compiled in this crate, once for each
 //! precision, and reached through [`Kernels`].
 
+mod dense;
+mod field;
 mod potential;
 mod program;
+mod small;
 mod walk;
 
 use core::any::Any;
 use std::vec;
 use std::vec::Vec;
 
-pub use potential::{ActivationKind, Formula, Shape, Slot, Term};
+pub use dense::ActivationKind;
+pub use field::Slot;
+pub use potential::{Formula, Shape, Term};
 pub use program::{Op, Program};
 pub use walk::{Application, Instruction, Interpreter, Schedule};
 

@@ -3,91 +3,17 @@
 use std::boxed::Box;
 use std::vec::Vec;
 
+use super::dense::{ActivationKind, Dense};
+use super::field::{Plain, Slot};
 use super::program::{Leaves, Program};
-use crate::dim::{Dim, Dyn, Len};
+use crate::dim::{Dim, Dyn};
 use crate::engine::{Engine, outline, split_end};
-use crate::layout::{FieldRef, Room};
-use crate::maths::{AnyActivation, Lane, Real, Sigmoid, Sin, Softplus, Tanh};
-use crate::potentials::layer::{Entry, Hidden, Layers, Linear};
-use crate::potentials::mlp::{self, MlpKernel, MlpShape};
+use crate::layout::Room;
+use crate::maths::{AnyActivation, Lane, Real};
+use crate::potentials::mlp::{self, MlpKernel};
 use crate::potentials::poly::PolyKernel;
 use crate::potentials::quad::QuadKernel;
 use crate::potentials::{At, Backprop, Numbers, Potential};
-
-/// Where a field's weights are.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Slot {
-    pub offset: usize,
-    /// The distance between its copies, or 0 if all copies share it.
-    pub stride: usize,
-    pub angles: u128,
-    pub given: u32,
-}
-
-/// One copy of a field.
-#[derive(Clone, Copy)]
-pub struct FieldSlice<'a, T>(&'a [T], &'a Slot);
-
-impl Slot {
-    #[inline(always)]
-    pub(super) fn of<'a, T>(&'a self, weights: &'a [T], copy: usize) -> FieldSlice<'a, T> {
-        FieldSlice(&weights[self.offset + copy * self.stride..], self)
-    }
-}
-
-impl<T: Real> FieldRef<T> for FieldSlice<'_, T> {
-    const PLAIN: bool = false;
-    #[inline(always)]
-    fn numbers(&self) -> &[T] {
-        self.0
-    }
-    #[inline(always)]
-    fn angles(self) -> u128 {
-        self.1.angles
-    }
-    #[inline(always)]
-    fn given(self) -> u32 {
-        self.1.given
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum ActivationKind {
-    Tanh,
-    Sigmoid,
-    Softplus,
-    Sin,
-}
-
-macro_rules! by_kind {
-    ($kind:ident.$($call:tt)*) => {
-        match $kind {
-            ActivationKind::Tanh => Tanh.$($call)*,
-            ActivationKind::Sigmoid => Sigmoid.$($call)*,
-            ActivationKind::Softplus => Softplus.$($call)*,
-            ActivationKind::Sin => Sin.$($call)*,
-        }
-    };
-}
-
-impl AnyActivation for ActivationKind {
-    #[inline(always)]
-    fn follows_from_value(self) -> bool {
-        by_kind!(self.follows_from_value())
-    }
-    #[inline(always)]
-    fn activate<L: Lane>(self, h: &mut [L], slopes: &mut [L]) {
-        by_kind!(self.activate(h, slopes))
-    }
-    #[inline(always)]
-    fn slope<L: Lane>(self, value: L, kept: L) -> L {
-        by_kind!(self.slope(value, kept))
-    }
-    #[inline(always)]
-    fn bend<L: Lane>(self, value: L, slope: L, g: L, delta: L) -> L {
-        by_kind!(self.bend(value, slope, g, delta))
-    }
-}
 
 /// A closed form of `inputs` inputs, which is summed over consecutive groups of that many.
 #[derive(Clone, Debug)]
@@ -137,129 +63,6 @@ impl Term {
             Shape::Poly { .. } | Shape::Quad => (Room::NONE, Room::NONE),
         };
         Self { shape, slot, room, spare }
-    }
-}
-
-/// The widths of the hidden layers that are left.
-#[derive(Clone, Copy)]
-pub struct Widths<'a>(&'a [usize]);
-
-impl Widths<'_> {
-    #[inline(always)]
-    fn first(self) -> Hidden<Dyn, Self> {
-        Hidden(Dyn(self.0[0]), Self(&self.0[1..]))
-    }
-}
-
-/// Each hidden layer is a call, whose result goes through memory. So one copy of the code serves any depth.
-impl Layers for Widths<'_> {
-    #[inline(always)]
-    fn is_linear(self) -> bool {
-        self.0.is_empty()
-    }
-
-    fn value<E: Engine, A: AnyActivation, I: Len>(
-        self,
-        entry: Entry<E, A, I>,
-        x: &[E::Number],
-        memo: &[E::Unit],
-    ) -> E::Number {
-        if self.is_linear() { Linear.value(entry, x, memo) } else { self.first().value(entry, x, memo) }
-    }
-
-    #[inline(always)]
-    fn gradient<E: Engine, A: AnyActivation, I: Len>(
-        self,
-        entry: Entry<E, A, I>,
-        x: &[E::Number],
-        mut memo: &mut [E::Unit],
-        mut finish: impl FnMut(usize, E::Unit),
-    ) {
-        if self.is_linear() {
-            return Linear.gradient(entry, x, memo, finish);
-        }
-        let g = split_end(&mut memo, entry.inputs.get().div_ceil(E::SPAN));
-        self.gradient_into(entry, x, memo, g);
-        for k in 0..g.len() {
-            finish(k, g[k]);
-        }
-    }
-
-    #[inline(always)]
-    fn pullback<E: Engine, A: AnyActivation, I: Len>(
-        self,
-        entry: Entry<E, A, I>,
-        x: [&[E::Number]; 2],
-        mut back: Backprop<E>,
-        mut finish: impl FnMut(usize, E::Unit),
-    ) {
-        if self.is_linear() {
-            return;
-        }
-        let bar = split_end(&mut back.work, entry.inputs.get().div_ceil(E::SPAN));
-        self.pullback_into(entry, x, back, bar);
-        for k in 0..bar.len() {
-            finish(k, bar[k]);
-        }
-    }
-
-    #[inline(always)]
-    fn gradient_into<E: Engine, A: AnyActivation, I: Len>(
-        self,
-        entry: Entry<E, A, I>,
-        x: &[E::Number],
-        memo: &mut [E::Unit],
-        out: &mut [E::Unit],
-    ) {
-        outline!(entry.e, self.first().gradient_into(entry, x, memo, out));
-    }
-
-    #[inline(always)]
-    fn pullback_into<E: Engine, A: AnyActivation, I: Len>(
-        self,
-        entry: Entry<E, A, I>,
-        x: [&[E::Number]; 2],
-        back: Backprop<E>,
-        out: &mut [E::Unit],
-    ) {
-        outline!(entry.e, self.first().pullback_into(entry, x, back, out));
-    }
-}
-
-/// An `mlp` with one copy of its weights.
-#[derive(Clone, Copy)]
-struct Dense<'a, T> {
-    field: FieldSlice<'a, T>,
-    features: usize,
-    widths: &'a [usize],
-    activation: ActivationKind,
-}
-
-impl<T: Real> FieldRef<T> for Dense<'_, T> {
-    const PLAIN: bool = false;
-    #[inline(always)]
-    fn numbers(&self) -> &[T] {
-        self.field.0
-    }
-    #[inline(always)]
-    fn angles(self) -> u128 {
-        self.field.angles()
-    }
-    #[inline(always)]
-    fn given(self) -> u32 {
-        self.field.given()
-    }
-}
-
-impl<'a, T: Real> MlpShape for Dense<'a, T> {
-    const ROOM: Room = Room::NONE;
-    type Features = Dyn;
-    type Layers = Widths<'a>;
-    type Activation = ActivationKind;
-
-    #[inline(always)]
-    fn shape(self) -> (Dyn, Self::Layers, ActivationKind) {
-        (Dyn(self.features), Widths(self.widths), self.activation)
     }
 }
 
@@ -369,7 +172,17 @@ pub struct Terms<'a, T> {
 }
 
 /// These do not depend on a block's type of dimension, so all blocks share their kernels.
-impl<T: Real> Terms<'_, T> {
+impl<'a, T: Real> Terms<'a, T> {
+    /// The most common potential, a lone `mlp` of the `n` inputs themselves, needs no call but those of its layers.
+    #[inline(always)]
+    fn plain_mlp(self, n: usize) -> Option<MlpKernel<Dense<'a, Plain<'a, T>>>> {
+        let [Term { shape: Shape::Mlp { features, widths, activation }, slot, .. }] = self.terms else {
+            return None;
+        };
+        let field = Plain(slot.of(self.weights, self.copy));
+        (*features == n).then_some(MlpKernel(Dense { field, features: n, widths, activation: *activation }))
+    }
+
     #[inline(always)]
     fn add_gradients<E: Engine<Real = T>>(
         self,
@@ -378,6 +191,9 @@ impl<T: Real> Terms<'_, T> {
         out: &mut [E::Number],
         memo: &mut [E::Unit],
     ) {
+        if let Some(mlp) = self.plain_mlp(at.n.0) {
+            return mlp.gradient(at, factor, out, memo);
+        }
         outline!(at.e, {
             let mut start = 0;
             for term in self.terms {
@@ -396,6 +212,9 @@ impl<T: Real> Terms<'_, T> {
         out: &mut [E::Number],
         mut back: Backprop<E>,
     ) {
+        if let Some(mlp) = self.plain_mlp(at.n.0) {
+            return mlp.pullback(at, u, out, back);
+        }
         outline!(at.e, {
             let mut start = 0;
             for term in self.terms {

@@ -3,8 +3,10 @@
 use std::vec::Vec;
 
 use super::PADDING;
-use super::potential::{Shape, Slot, Term, Terms};
+use super::field::{Plain, Slot};
+use super::potential::{Shape, Term, Terms};
 use super::program::{Leaves, Program};
+use super::small::Small;
 use crate::blocks::{Damp, Kind, PShear, QShear, Ridge, Rotation, Stretch, TEMPORARIES};
 use crate::chain::Chain;
 use crate::dim::Dyn;
@@ -136,13 +138,31 @@ impl<'a, T: Real> Interpreter<'a, T> {
         let (mut next, mut copy) = (0, self.copy);
         while let Some(instruction) = instructions.get(next) {
             next += 1;
+            // A loop over one ridge needs no dispatch for each round.
+            let ridges = match *instruction {
+                Instruction::Block(ref block) => Some((block, 1, 0, 0)),
+                Instruction::Loop { count, step, len: 1 } => match &instructions[next] {
+                    Instruction::Block(block) => Some((block, count, step, 2)),
+                    Instruction::Loop { .. } | Instruction::End { .. } => None,
+                },
+                Instruction::Loop { .. } | Instruction::End { .. } => None,
+            };
+            if let Some((block, count, step, skipped)) = ridges
+                && let Some((slot, degree)) = self.polynomial_ridge(block)
+            {
+                let (mut copy, factor) = (entered(copy, count, step), factor(block, pass));
+                for _ in 0..count {
+                    let poly = PolyKernel(Plain(slot.of(self.weights, copy)), Dyn(degree));
+                    pass.block(Small(Ridge(poly, block.own.of(self.weights, copy))), factor);
+                    copy = copy.wrapping_add_signed(step);
+                }
+                next += skipped;
+                continue;
+            }
             match *instruction {
                 Instruction::Block(ref block) => self.block(block, copy, pass),
                 Instruction::Loop { count, step, .. } => {
-                    (outer[depth], left, depth) = (left, count, depth + 1);
-                    if step != 0 {
-                        copy = copy * count as usize + if step < 0 { count as usize - 1 } else { 0 };
-                    }
+                    (outer[depth], left, depth, copy) = (left, count, depth + 1, entered(copy, count, step));
                 }
                 Instruction::End { step, len, .. } if left > 1 => {
                     (left, next, copy) = (left - 1, next - 1 - len, copy.wrapping_add_signed(step));
@@ -157,27 +177,43 @@ impl<'a, T: Real> Interpreter<'a, T> {
         }
     }
 
+    /// The polynomial and its degree, if `block` is a ridge of just that: so little work that a call would double it.
+    #[inline(always)]
+    fn polynomial_ridge(self, block: &Application) -> Option<(&'a Slot, usize)> {
+        if block.kind == Kind::Ridge
+            && let [Term { shape: Shape::Poly { degree }, slot, .. }] =
+                self.potential(block.potential, 0).terms
+        {
+            return (slot.given == 0).then_some((slot, *degree));
+        }
+        None
+    }
+
     #[inline(always)]
     fn block<P: Pass<T, Dyn>>(self, block: &Application, copy: usize, pass: &mut P) {
-        let mut factor = pass.constant(block.scale);
-        if let Some(register) = block.register {
-            factor = factor * pass.parameter(register);
-        }
-        let (potential, own) = (self.potential(block.potential, copy), block.own.of(self.weights, copy));
-        match (block.kind, potential.terms) {
-            (Kind::QShear, _) => pass.block(QShear(potential), factor),
-            (Kind::PShear, _) => pass.block(PShear(potential), factor),
-            (Kind::Stretch, _) => pass.block(Stretch(potential), factor),
-            // So little work that a call would double it.
-            (Kind::Ridge, [Term { shape: Shape::Poly { degree }, slot, .. }]) => {
-                pass.block(Ridge(PolyKernel(slot.of(self.weights, copy), Dyn(*degree)), own), factor);
-            }
-            (Kind::Ridge, _) => pass.block(Ridge(potential, own), factor),
-            (Kind::Rotation, _) => pass.block(Rotation(potential, own), factor),
-            (Kind::Damp, _) => pass.block(Damp(&own.numbers()[0]), factor),
-            (Kind::Flip, _) => pass.flip(),
+        let (potential, factor) = (self.potential(block.potential, copy), factor(block, pass));
+        match block.kind {
+            Kind::QShear => pass.block(QShear(potential), factor),
+            Kind::PShear => pass.block(PShear(potential), factor),
+            Kind::Stretch => pass.block(Stretch(potential), factor),
+            Kind::Ridge => pass.block(Ridge(potential, block.own.of(self.weights, copy)), factor),
+            Kind::Rotation => pass.block(Rotation(potential, block.own.of(self.weights, copy)), factor),
+            Kind::Damp => pass.block(Damp(&block.own.of(self.weights, copy).numbers()[0]), factor),
+            Kind::Flip => pass.flip(),
         }
     }
+}
+
+/// The first copy in a loop, counted through the arrays around it too.
+#[inline(always)]
+fn entered(copy: usize, count: u32, step: isize) -> usize {
+    if step == 0 { copy } else { copy * count as usize + if step < 0 { count as usize - 1 } else { 0 } }
+}
+
+#[inline(always)]
+fn factor<T: Real, P: Pass<T, Dyn>>(block: &Application, pass: &P) -> P::Number {
+    let scale = pass.constant(block.scale);
+    if let Some(register) = block.register { scale * pass.parameter(register) } else { scale }
 }
 
 impl<T: Real> Chain<T> for Interpreter<'_, T> {

@@ -103,6 +103,11 @@ pub trait AnyActivation: Copy {
     fn follows_from_value(self) -> bool;
     /// Replaces each a in `h` by σ(a), and keeps σ′(a) in `slopes` unless it follows from that.
     fn activate<L: Lane>(self, h: &mut [L], slopes: &mut [L]);
+    /// Runs `work` on itself as a constant, so that a loop in there makes no choice.
+    #[inline(always)]
+    fn as_constant(self, mut work: impl FnMut(Self)) {
+        work(self);
+    }
     /// See [`Activation::slope`].
     fn slope<L: Lane>(self, value: L, kept: L) -> L;
     /// See [`Activation::bend`].
@@ -116,13 +121,21 @@ impl<A: Activation> AnyActivation for A {
     }
     #[inline(always)]
     fn activate<L: Lane>(self, h: &mut [L], slopes: &mut [L]) {
-        // Two units at a time hide the latency of the activation. An odd last one is paired with itself.
-        for pair in 0..h.len().div_ceil(2) {
-            let (k, l) = (2 * pair, (2 * pair + 1).min(h.len() - 1));
+        // Two units at a time hide the latency of the activation.
+        for pair in 0..h.len() / 2 {
+            let (k, l) = (2 * pair, 2 * pair + 1);
             let (value, slope) = A::evaluate(Pair(h[k], h[l]));
             Pair(h[k], h[l]) = value;
             if !A::FROM_VALUE {
                 Pair(slopes[k], slopes[l]) = slope;
+            }
+        }
+        if h.len() % 2 == 1 {
+            let k = h.len() - 1;
+            let (value, slope) = A::evaluate(h[k]);
+            h[k] = value;
+            if !A::FROM_VALUE {
+                slopes[k] = slope;
             }
         }
     }

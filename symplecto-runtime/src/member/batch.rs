@@ -27,21 +27,39 @@ impl<T: Real, C: Chain<T>, const UNDO: bool> Advance<'_, T, C, UNDO> {
         with_scratch!(e: E, chain: C, 1, |memo| {
             let mut z = PhaseBuffer::new(e, chain.planes(), &mut memo);
             let mut registers = chain.splat(e, self.parameters, &mut memo);
+            let (width, stride) = (E::Number::WIDTH, 2 * chain.planes().get());
+            let shared = self.parameters.len() <= chain.family().get();
+            let mut twin = None;
+            if const { C::N::FIXED.is_none() && E::Number::WIDTH > 1 } && shared {
+                twin = Some(PhaseBuffer::new(e, chain.planes(), &mut memo));
+            }
             while self.count - self.done > leave {
-                let pick = Pick::range(self.done, E::Number::WIDTH.min(self.count - self.done));
-                if self.parameters.len() > chain.family().get() {
+                let pick = Pick::range(self.done, width.min(self.count - self.done));
+                if !shared {
                     pick.parameters(self.parameters, chain.family(), (*registers).as_mut());
                     chain.derive(e, (*registers).as_mut());
                 }
                 pick.states(self.states, &mut z);
+                let mut twin = twin.as_mut().filter(|_| self.count - self.done >= 2 * width);
+                if let Some(twin) = &mut twin {
+                    Pick::range(self.done + width, width).states(self.states, twin);
+                }
                 for _ in 0..self.steps {
-                    chain.apply::<E, UNDO>(chain.context(e, registers.as_ref()), z.phase(), memo);
+                    let (context, second) = (chain.context(e, registers.as_ref()), twin.as_mut().map(|twin| twin.phase()));
+                    chain.apply::<E, UNDO>(context, z.phase(), second, memo);
                     if const { C::ANGLES } && self.wrap && chain.angles() != 0 {
                         z.wrap(chain.angles());
+                        if let Some(twin) = &mut twin {
+                            twin.wrap(chain.angles());
+                        }
                     }
                 }
-                z.scatter(pick.count, &mut self.states[2 * chain.planes().get() * self.done..]);
+                z.scatter(pick.count, &mut self.states[stride * self.done..]);
                 self.done += pick.count;
+                if let Some(twin) = twin {
+                    twin.scatter(width, &mut self.states[stride * self.done..]);
+                    self.done += width;
+                }
             }
         });
     }

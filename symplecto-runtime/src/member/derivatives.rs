@@ -159,7 +159,7 @@ impl<T: Real, C: Chain<T>> Task<T> for Pullback<'_, T, C> {
             let (context, weights) = (chain.context(e, registers.as_ref()), chain.weights());
             z.splat(place.z);
             w.splat(cotangent);
-            chain.apply::<_, false>(context, z.phase(), units);
+            chain.apply::<_, false>(context, z.phase(), None, units);
             let sink = &mut Sink::new(weights, flat::take(e.zero(), &mut gradient, weights.len()));
             let tape = &mut Tape { units, top: None };
             chain.last_to_first(&mut Pull { context, z: z.phase(), w: w.phase(), tape, work, sink });

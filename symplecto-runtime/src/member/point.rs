@@ -31,7 +31,7 @@ impl<T: Real, C: Chain<T>, const UNDO: bool> Image<'_, T, C, UNDO> {
         with_scratch!(e: E, chain: C, 1, |memo| {
             let (mut z, registers) = (PhaseBuffer::new(e, chain.planes(), &mut memo), chain.splat(e, parameters, &mut memo));
             z.splat(state);
-            chain.apply::<E, UNDO>(chain.context(e, registers.as_ref()), z.phase(), memo);
+            chain.apply::<E, UNDO>(chain.context(e, registers.as_ref()), z.phase(), None, memo);
             z.first(state);
         });
     }

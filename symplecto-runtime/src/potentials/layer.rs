@@ -118,7 +118,7 @@ impl Layers for Linear {
         _: &mut [E::Unit],
         mut finish: impl FnMut(usize, E::Unit),
     ) {
-        for k in 0..entry.inputs.get().div_ceil(E::SPAN) {
+        for k in 0..entry.inputs.units(E::SPAN) {
             finish(k, entry.e.unit(entry.weights, entry.inputs, k));
         }
     }
@@ -138,6 +138,11 @@ impl Layers for Linear {
 #[inline(always)]
 pub const fn arrays(follows_from_value: bool) -> usize {
     if follows_from_value { 2 } else { 4 }
+}
+
+#[inline(always)]
+fn with_signature<A, U, F: FnMut(A, usize, U) -> U>(closure: F) -> F {
+    closure
 }
 
 /// A layer of `O` neurons, and the layers after it.
@@ -169,7 +174,7 @@ impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
         _: &[E::Number],
         memo: &[E::Unit],
     ) -> E::Number {
-        let own = arrays(entry.activation.follows_from_value()) * self.0.get().div_ceil(E::SPAN);
+        let own = arrays(entry.activation.follows_from_value()) * self.0.units(E::SPAN);
         self.1.value(entry.split(self.0).2, E::numbers(memo), &memo[own..])
     }
 
@@ -182,7 +187,7 @@ impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
         finish: impl FnMut(usize, E::Unit),
     ) {
         let (Entry { e, activation, .. }, (matrix, bias, next)) = (entry, entry.split(self.0));
-        let n = self.0.get().div_ceil(E::SPAN);
+        let n = self.0.units(E::SPAN);
         let (h, memo) = memo.split_at_mut(n);
         let (delta, memo) = memo.split_at_mut(n);
         let kept = if activation.follows_from_value() { 0 } else { n };
@@ -222,7 +227,7 @@ impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
         finish: impl FnMut(usize, E::Unit),
     ) {
         let (Entry { e, activation, .. }, (matrix, bias, next)) = (entry, entry.split(self.0));
-        let (outputs, n) = (self.0.get(), self.0.get().div_ceil(E::SPAN));
+        let (outputs, n) = (self.0.get(), self.0.units(E::SPAN));
         let Backprop { memo, work, sink } = back;
         let (own, memo) = memo.split_at(arrays(activation.follows_from_value()) * n);
         let (h, delta) = (&own[..n], &own[n..][..n]);
@@ -233,21 +238,46 @@ impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
         let (dh, work) = work.split_at_mut(n);
 
         let mut last = if self.1.is_linear() { sink.cells(&next.weights[..outputs]) } else { None };
-        e.multiply(
-            matrix,
-            None,
-            dx,
+        // Takes a unit of ȧ, and gives the first term of ā.
+        let mut bent = with_signature(
             #[inline(always)]
-            |k, da| {
+            |activation: A, k, da| {
                 let slope = activation.slope(h[k], slopes[k]);
-                a_bar[k] = activation.bend(h[k], slope, gs[k], delta[k]) * da;
+                let a_bar = activation.bend(h[k], slope, gs[k], delta[k]) * da;
                 if !self.1.is_linear() {
                     dh[k] = slope * da;
                 } else if let Some(cells) = &mut last {
                     e.add_unit(cells, self.0, k, slope * da);
                 }
+                a_bar
             },
         );
+        if const { O::FIXED.is_some() } {
+            e.multiply(
+                matrix,
+                None,
+                dx,
+                #[inline(always)]
+                |k, da| a_bar[k] = bent(activation, k, da),
+            );
+        } else {
+            // With its choices made at run time, that is too much code to keep the sums in registers.
+            e.multiply(
+                matrix,
+                None,
+                dx,
+                #[inline(always)]
+                |k, da| a_bar[k] = da,
+            );
+            activation.as_constant(
+                #[inline(always)]
+                |activation| {
+                    for k in 0..n {
+                        a_bar[k] = bent(activation, k, a_bar[k]);
+                    }
+                },
+            );
+        }
         self.1.pullback(
             next,
             [E::numbers(h), E::numbers(dh)],
