@@ -62,6 +62,9 @@ impl Architecture {
         formula: Option<&str>,
         planes: usize,
     ) -> Result<Arc<Self>, DefinitionError> {
+        if !(1..=limits::PLANES).contains(&planes) {
+            return Err(DefinitionError::new(format!("N is from 1 to {}, not {planes}", limits::PLANES)));
+        }
         let plan = plan::plan(network)?;
         check(&plan, planes)?;
         let canonical = canonical::render(&plan.text, " ", |written| written);
@@ -150,9 +153,6 @@ fn check(plan: &Plan, planes: usize) -> Result<(), DefinitionError> {
             "`{written}` would be a Rust constant, which only the macro can look up: write its value"
         );
         return Err(Place::error(place, message).into());
-    }
-    if !(1..=limits::PLANES).contains(&planes) {
-        return Err(DefinitionError::new(format!("N is from 1 to {}, not {planes}", limits::PLANES)));
     }
     match plan.needs().into_iter().find(|(allowed, _)| !allowed.contains(&planes)) {
         Some((_, message)) => Err(DefinitionError::new(format!("{message}, and N is {planes}"))),

@@ -4,9 +4,6 @@
 pub trait Real: nalgebra::RealField + bytemuck::Pod + fearless_simd::SimdFloatElement {
     /// The gap between 1 and the next number.
     const EPSILON: f64;
-    /// The numbers from 0 to the highest degree. In a loop, reading one is quicker than converting its index.
-    #[doc(hidden)]
-    const WHOLE: &'static [Self; 65];
     /// Rounds `x` to this precision.
     fn of(x: f64) -> Self;
     /// Widens exactly.
@@ -21,13 +18,6 @@ macro_rules! real {
     ($t:ty, $bits:ty) => {
         impl Real for $t {
             const EPSILON: f64 = <$t>::EPSILON as f64;
-            const WHOLE: &'static [Self; 65] = &{
-                let (mut whole, mut k) = ([0.0; 65], 0);
-                while k < whole.len() {
-                    (whole[k], k) = (k as $t, k + 1);
-                }
-                whole
-            };
             #[inline(always)]
             fn of(x: f64) -> Self {
                 x as $t

@@ -93,8 +93,7 @@ impl<W, D: Len> PolyKernel<W, D> {
     where
         W: FieldRef<E::Real>,
     {
-        let whole = E::Real::WHOLE;
-        let (n, falling) = (at.n.get(), [whole[1], whole[k], whole[k] * whole[k - 1]][ORDER]);
+        let (n, falling) = (at.n.get(), E::Real::of(f64::from([1, k, k * (k - 1)][ORDER] as i32)));
         let mut a = at.e.splat(self.coefficients(n, 0)[k - 1] * falling);
         for g in 0..self.0.given().count_ones() as usize {
             a = a.splat(self.coefficients(n, 1 + g)[k - 1] * falling).mul_add(at.given(self.0.given(), g), a);
@@ -169,7 +168,7 @@ impl<T: Real, N: Dim, W: FieldRef<T>, D: Len> Potential<T, N> for PolyKernel<W, 
         E::add_product(&mut cells[n], dy, y.constant(1.0));
         let mut power = t;
         for k in 0..degree {
-            let order = y.splat(T::WHOLE[k + 1]);
+            let order = y.constant(f64::from(k as i32 + 1));
             E::add_product(&mut cells[n + 1 + k], order, power);
             for g in 0..given {
                 E::add_product(

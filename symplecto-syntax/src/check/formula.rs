@@ -56,7 +56,9 @@ pub fn check_derivatives(
         }
     }
     let mut whole = Vec::new();
-    for &(angle, _) in network.angles.iter().filter(|_| owner.is(Block::PShear)) {
+    // Every angle is the one input of `each`.
+    let angles = network.angles.iter().take(if formula.each { 1 } else { usize::MAX });
+    for &(angle, _) in angles.filter(|_| owner.is(Block::PShear)) {
         let input = if formula.each { 0 } else { angle };
         let Name { text, place } = &formula.inputs[input];
         whole.extend(period::harmonics(gradient, input, constants).ok_or_else(|| {

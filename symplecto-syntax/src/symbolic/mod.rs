@@ -7,6 +7,8 @@ mod range;
 pub use graph::{Leaf, Number};
 pub use program::{Op, Program};
 
+use std::rc::Rc;
+
 use graph::{Graph, Value};
 
 use crate::ast::{Expr, ExprKind, Formula, Name, Path};
@@ -30,7 +32,8 @@ pub struct Derivatives {
 #[derive(Clone, Debug)]
 pub struct Factor {
     pub scale: f64,
-    pub rest: Option<Program>,
+    /// Shared, since each `Rev` around a block doubles it.
+    pub rest: Option<Rc<Program>>,
 }
 
 pub fn differentiate(
@@ -44,9 +47,11 @@ pub fn differentiate(
     let inputs = scope.declare(&formula.inputs, Leaf::Input);
     let value = scope.value(&formula.body)?;
 
-    let graph = &mut scope.graph;
-    let gradient = graph.gradient(value, &inputs);
-    let mut slope = Value::number(0.0);
+    // Each is held to the limit before the next, larger one is built.
+    let for_value = scope.program(&[value], &formula.place)?;
+    let gradient = scope.graph.gradient(value, &inputs);
+    let for_gradient = scope.program(&gradient, &formula.place)?;
+    let (graph, mut slope) = (&mut scope.graph, Value::number(0.0));
     for (i, &component) in gradient.iter().enumerate() {
         let direction = graph.leaf(Leaf::Direction(i));
         let term = graph.mul(direction, component);
@@ -54,8 +59,8 @@ pub fn differentiate(
     }
     let pullback = graph.gradient(slope, &[inputs, trained].concat());
     Ok(Derivatives {
-        value: scope.program(&[value], &formula.place)?,
-        gradient: scope.program(&gradient, &formula.place)?,
+        value: for_value,
+        gradient: for_gradient,
         pullback: scope.program(&pullback, &formula.place)?,
     })
 }
@@ -184,7 +189,8 @@ impl<'a> Scope<'a> {
     }
 
     fn factor(&self, value: Value) -> Factor {
-        let rest = value.as_number().is_none().then(|| Program::new(&self.graph, &[Value::of(value.node)]));
+        let rest =
+            value.as_number().is_none().then(|| Program::new(&self.graph, &[Value::of(value.node)]).into());
         Factor { scale: value.scale.0, rest }
     }
 }
