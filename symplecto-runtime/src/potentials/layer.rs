@@ -145,6 +145,21 @@ fn with_signature<A, U, F: FnMut(A, usize, U) -> U>(closure: F) -> F {
     closure
 }
 
+/// Unoptimised, a product for a width that is not fixed takes hundreds of kilobytes of stack. In a function of its own
+/// it gives them back before the next layer, which is a call.
+#[cfg(debug_assertions)]
+macro_rules! apart {
+    ($e:ident, $len:ty, $body:expr) => {
+        if const { <$len>::FIXED.is_none() } { crate::engine::outline!($e, $body) } else { $body }
+    };
+}
+#[cfg(not(debug_assertions))]
+macro_rules! apart {
+    ($e:ident, $len:ty, $body:expr) => {
+        $body
+    };
+}
+
 /// A layer of `O` neurons, and the layers after it.
 #[derive(Clone, Copy)]
 pub struct Hidden<O, Next>(pub O, pub Next);
@@ -194,14 +209,18 @@ impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
         let (slopes, memo) = memo.split_at_mut(kept);
         let (gs, memo) = memo.split_at_mut(kept);
 
-        e.multiply(
-            matrix,
-            Some(bias),
-            x,
-            #[inline(always)]
-            |k, a| h[k] = a,
+        apart!(
+            e,
+            O,
+            e.multiply(
+                matrix,
+                Some(bias),
+                x,
+                #[inline(always)]
+                |k, a| h[k] = a,
+            )
         );
-        activation.activate(h, slopes);
+        apart!(e, O, activation.activate(h, slopes));
         self.1.gradient(
             next,
             E::numbers(h),
@@ -215,7 +234,7 @@ impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
                 }
             },
         );
-        e.multiply_transposed(matrix, delta, finish);
+        apart!(e, O, e.multiply_transposed(matrix, delta, finish));
     }
 
     #[inline(always)]
@@ -253,29 +272,41 @@ impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
             },
         );
         if const { O::FIXED.is_some() } {
-            e.multiply(
-                matrix,
-                None,
-                dx,
-                #[inline(always)]
-                |k, da| a_bar[k] = bent(activation, k, da),
+            apart!(
+                e,
+                O,
+                e.multiply(
+                    matrix,
+                    None,
+                    dx,
+                    #[inline(always)]
+                    |k, da| a_bar[k] = bent(activation, k, da),
+                )
             );
         } else {
             // With its choices made at run time, that is too much code to keep the sums in registers.
-            e.multiply(
-                matrix,
-                None,
-                dx,
-                #[inline(always)]
-                |k, da| a_bar[k] = da,
+            apart!(
+                e,
+                O,
+                e.multiply(
+                    matrix,
+                    None,
+                    dx,
+                    #[inline(always)]
+                    |k, da| a_bar[k] = da,
+                )
             );
-            activation.as_constant(
-                #[inline(always)]
-                |activation| {
-                    for k in 0..n {
-                        a_bar[k] = bent(activation, k, a_bar[k]);
-                    }
-                },
+            apart!(
+                e,
+                O,
+                activation.as_constant(
+                    #[inline(always)]
+                    |activation| {
+                        for k in 0..n {
+                            a_bar[k] = bent(activation, k, a_bar[k]);
+                        }
+                    },
+                )
             );
         }
         self.1.pullback(
@@ -292,7 +323,7 @@ impl<O: Len, Next: Layers> Layers for Hidden<O, Next> {
                 e.add_unit(cells, self.0, k, a_bar[k]);
             }
         }
-        sink.add_outer(e, matrix, [(dx, delta), (x, a_bar)]);
-        e.multiply_transposed(matrix, a_bar, finish);
+        apart!(e, O, sink.add_outer(e, matrix, [(dx, delta), (x, a_bar)]));
+        apart!(e, O, e.multiply_transposed(matrix, a_bar, finish));
     }
 }
