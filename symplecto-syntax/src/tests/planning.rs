@@ -67,14 +67,14 @@ fn both_spellings_have_one_text() {
 
 #[test]
 fn the_text_holds_all_that_defines_the_map() {
-    let source = "(h, mu) = A^STEPS where V: formula(|[x]| { let C = x.cos(); -a * C * (mu - G) }; a = 1.0),
+    let source = "(h, mu) = A^STEPS where V: formula(|[x]| { let C = x.cos(); -b * C * (mu - G) }; b = 1.0),
         K: quad + mlp(2 * W; sin, given = [mu, h]) + poly(3; given = [mu]), A = [pSh(h * V) o qSh(K); 2]";
     let plan = try_plan("#[angles(q1)]", source).unwrap();
     assert_eq!(
         render(&plan.text, " ", |_| "{}"),
         "#[angles(q1)] (h, mu) = A^{} where A = [pSh(h * V) ∘ qSh(K); 2], \
          K: quad + mlp({}; sin, given = [h, mu]) + poly(3; given = [mu]), \
-         V: formula(|[x]| { let C = cos(x); -a * C * (mu - {}) }; a)"
+         V: formula(|[x]| { let C = cos(x); -b * C * (mu - {}) }; b)"
     );
     assert!(render(&plan.text, " ", |written| written).contains("mlp(2 * W; sin"));
 }
