@@ -61,13 +61,14 @@ fn fit(
     };
     let (theta, mut validated) = (stored(&winner.best.x), stored(&outcome.validated.x));
     // An earlier fit may have trained on any of the samples.
-    let count_all =
-        |candidate: &mut Candidate<'_>| rejoined.iter().for_each(|all| candidate.resume(last, all.len()));
+    let count_all = |candidate: &mut Candidate<'_>, memorises: bool| {
+        rejoined.iter().filter(|_| !memorises).for_each(|all| candidate.resume(last, all.len()));
+    };
     if std::ptr::eq(winner.chart, &continued) {
-        count_all(&mut winner);
+        count_all(&mut winner, outcome.validated.memorises());
     }
     let mut fitted = Fitted::new(&winner, theta);
-    let mut found = assess::assess(task, &fitted, &validated);
+    let mut found = assess::assess(task, &fitted, outcome.validated.memorises());
     let mut initial_error = error_of(task, given, &found);
 
     let score = |candidate: &Candidate<'_>| {
@@ -80,9 +81,9 @@ fn fit(
     let improved = is_better && history.len() > 1 && fitted.theta.iter().all(|weight| weight.is_finite());
     let mut unchanged = at_first.clone();
     if !improved {
-        count_all(&mut unchanged);
+        count_all(&mut unchanged, at_first.best.memorises());
         (fitted, validated) = (Fitted::new(&unchanged, given.clone()), given.clone());
-        found = assess::assess(task, &fitted, &validated);
+        found = assess::assess(task, &fitted, at_first.best.memorises());
         initial_error = found.training_error;
         let gave_up = outcome.stop.is_limit() && !continued.learns();
         match found.grade {

@@ -20,7 +20,8 @@ pub enum Cause {
     Interleaved,
     /// The products qᵢpᵢ are in different units, as with velocities of unequal masses.
     UnequalFactors {
-        /// Multiplying each pᵢ by its factor makes the data symplectic. The first is 1.
+        /// Multiplying each pᵢ by its factor makes the data symplectic. The first is 1. There are none if the
+        /// data fill too few dimensions to determine them.
         factors: Vec<f64>,
     },
     /// None of the others: the coordinates are not canonical, or the state is incomplete.
@@ -31,8 +32,11 @@ impl Cause {
     /// What to do about it.
     pub fn cure(&self) -> String {
         match self {
-            Self::Friction { .. } => "add a `Damp(g)` block to the network, if it has none".into(),
+            Self::Friction { .. } => "add a block such as `Damp(gamma)` to the network, if it has none".into(),
             Self::Interleaved => "name the columns when reading them, or put all positions before all momenta".into(),
+            Self::UnequalFactors { factors } if factors.is_empty() => {
+                "give every product qᵢpᵢ the same unit, with the data's `map`; these data are too thin to give the factors".into()
+            }
             Self::UnequalFactors { factors } => {
                 let three_digits = |x: &f64| format!("{x:.2e}").parse().unwrap_or(*x).to_string();
                 let factors: Vec<_> = factors.iter().map(three_digits).collect();
@@ -67,7 +71,7 @@ impl fmt::Display for Cause {
 pub(super) fn diagnose(worst: &Finding, all: &[&Finding], planes: usize) -> Vec<Cause> {
     let Finding { probes, stride, .. } = worst;
     let rate = match probes[0].volume {
-        Some(_) => steady_growth(probes).map(|growth| -growth / planes as f64),
+        Some(_) => steady_growth(probes, all).map(|growth| -growth / planes as f64),
         None => steady_shrinking(worst, planes),
     };
     let friction = rate.map(|rate| Cause::Friction { rate: rate / *stride as f64 });
@@ -91,7 +95,8 @@ pub(super) fn diagnose(worst: &Finding, all: &[&Finding], planes: usize) -> Vec<
     let unequal = |form: &Form| {
         let form = (0..5).try_fold(form.clone(), |form, _| form.reweighted(probes, factor))?;
         let sound = kept(&form) && (0..planes).all(|plane| is_sound(&form, plane));
-        sound.then_some(Cause::UnequalFactors { factors: form.weights })
+        let factors = if probes[0].volume.is_some() { form.weights } else { Vec::new() };
+        sound.then_some(Cause::UnequalFactors { factors })
     };
     let (canonical, interleaved) = (Form::canonical(planes), Form::interleaved(planes));
     let mut causes = if planes == 1 || kept(&canonical) {
@@ -107,12 +112,12 @@ pub(super) fn diagnose(worst: &Finding, all: &[&Finding], planes: usize) -> Vec<
     if causes.is_empty() { vec![Cause::Coordinates] } else { causes }
 }
 
-/// The median of ln det J, if it clearly has one sign. Wrong coordinates give it both.
-fn steady_growth(probes: &[Probe]) -> Option<f64> {
+/// The median of ln det J, if it clearly has one sign, also in `all` findings. Wrong coordinates give it both.
+fn steady_growth(probes: &[Probe], all: &[&Finding]) -> Option<f64> {
     let growth = median(probes.iter().filter_map(|probe| probe.volume).map(|volume| volume.0))?;
-    let scores = || probes.iter().map(|probe| probe.volume_score() * growth.signum());
-    let contrary = scores().filter(|&score| score < -1.0).count();
-    (median(scores())? > 1.0 && 10 * contrary < probes.len()).then_some(growth)
+    let score = |probe: &Probe| probe.volume_score() * growth.signum();
+    let agrees = |finding: &&Finding| 10 * finding.probes.iter().filter(|probe| score(probe) < -1.0).count() < finding.probes.len();
+    (median(probes.iter().map(score))? > 1.0 && all.iter().all(agrees)).then_some(growth)
 }
 
 /// On a surface there is no volume to measure. This is the g for which JᵀΩJ = e^(−g) Ω there, if one fits.

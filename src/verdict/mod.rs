@@ -140,20 +140,23 @@ pub fn examine(shape: Shape, read: &dyn Fn(usize, &mut [f64])) -> Verdict {
         return verdict;
     };
     verdict.defect = Some(sharpest.defect).filter(|defect| defect.error < 1.0);
-    // A real defect is also seen, or at least not ruled out, at every other size of patch.
+    // A real defect is also seen, or at least not ruled out, at every other size of patch. Where it is
+    // seen, its size may differ, as it varies over phase space.
     let is_ruled_out = |finding: &Finding| {
         let bound = |other: &Finding| 2.0 * (other.defect.size + other.defect.error);
-        findings.iter().any(|other| other.stride <= finding.stride && bound(other) < finding.defect.size)
+        let sees_none = |other: &&Finding| other.stride <= finding.stride && other.score <= ALARM;
+        findings.iter().filter(sees_none).any(|other| bound(other) < finding.defect.size)
     };
     // Large errors are themselves unreliable: the polynomials have missed the map.
     let is_sharp = |finding: &&Finding| finding.defect.error * (finding.stride as f64) < SHARP;
     let reliable: Vec<_> =
         findings.iter().filter(is_sharp).filter(|f| f.score > ALARM || !is_ruled_out(f)).collect();
-    let Some(&worst) = reliable.iter().max_by(|a, b| a.score.total_cmp(&b.score)) else { return verdict };
+    let rank = |finding: &Finding| (finding.score > ALARM && !is_ruled_out(finding), finding.score.to_bits());
+    let Some(&worst) = reliable.iter().max_by_key(|finding| rank(finding)) else { return verdict };
     if worst.score >= EXPLAINED {
         verdict.defect = Some(worst.defect);
     }
-    if worst.score > ALARM && !is_ruled_out(worst) {
+    if rank(worst).0 {
         verdict.conclusion = Conclusion::NotSymplectic;
         verdict.causes = cause::diagnose(worst, &reliable, shape.planes);
     } else if worst.score < EXPLAINED && sharpest.relative_error < SHARP && verdict.determines_jacobians() {

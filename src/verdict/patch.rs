@@ -5,12 +5,14 @@ use faer::{ColRef, Mat};
 use super::polynomial::{Polynomials, highest_degree, terms};
 use super::sample::{Sample, summary};
 use crate::numerics::linear::{Cholesky, Matrix, eigen, gram, product};
-use crate::numerics::statistics::{golden_fraction, median};
+use crate::numerics::statistics::{Summary, golden_fraction, median};
 
 /// Jacobians measured in each patch.
 pub(super) const PROBES: usize = 12;
 /// Patches of each size below the whole.
 const PATCHES: usize = 6;
+/// Sizes of the central patch.
+const CENTRAL: usize = 3;
 /// The data do not fill a direction in which they fix a slope this many times worse than in the best one.
 const THIN: f64 = 25.0;
 /// A polynomial of this many terms can tell one curved orbit from a cloud.
@@ -53,29 +55,31 @@ pub(super) struct Patch {
     pub(super) degree: usize,
 }
 
-/// The probes of a few patches with a quarter of the rows, then with a sixteenth, and so on.
+/// The probes of a few patches with a quarter of the rows, then with a sixteenth, and so on; and those of the one
+/// patch about the data's centre, where most maps are simplest, with a half, a quarter and so on.
 /// A patch counts only if it fills the same `dimension` as the whole.
-pub(super) fn finer_scales(sample: &Sample, dimension: usize) -> impl Iterator<Item = Vec<Probe>> {
+pub(super) fn finer_scales(sample: &Sample, dimension: usize) -> Vec<Vec<Probe>> {
     let all: Vec<_> = (0..sample.rows.len()).collect();
-    let spread = |column: usize| (column, summary(&sample.column(&all, column)).spread);
-    let spreads: Vec<_> = sample.arguments().map(spread).filter(|&(_, spread)| spread > 0.0).collect();
-    let variables = spreads.len();
-    let around = move |patch: usize, size: usize| {
-        let centre = &sample.rows[(golden_fraction(patch) * all.len() as f64) as usize];
-        let offset =
-            |row: &[f64], (c, spread): (usize, f64)| sample.difference(c, row[c], centre[c]) / spread;
-        let distance = |row: &Vec<f64>| spreads.iter().map(|&c| offset(row, c).powi(2)).sum::<f64>();
+    let summaries = sample.arguments().map(|column| (column, Summary::robust(&sample.column(&all, column), 1e-14)));
+    let summaries: Vec<_> = summaries.filter(|(_, summary)| summary.spread > 0.0).collect();
+    let around = |centre: Option<&Vec<f64>>, size: usize| {
+        let offset = |row: &[f64], &(c, Summary { mean, spread }): &(usize, Summary)| {
+            sample.difference(c, row[c], centre.map_or(mean, |centre| centre[c])) / spread
+        };
+        let distance = |row: &Vec<f64>| summaries.iter().map(|c| offset(row, c).powi(2)).sum::<f64>();
         let distances: Vec<_> = sample.rows.iter().map(distance).collect();
         let mut nearest = all.clone();
         nearest.select_nth_unstable_by(size, |&a, &b| distances[a].total_cmp(&distances[b]));
         nearest[..size].sort_unstable();
-        Patch::fit(sample, &nearest[..size]).filter(|patch| patch.dimension == dimension)
+        Patch::fit(sample, &nearest[..size]).filter(|patch| patch.dimension == dimension).map_or(Vec::new(), |patch| patch.probes)
     };
-    std::iter::successors(Some(sample.rows.len() / 4), |size| Some(size / 4))
-        .take_while(move |&size| highest_degree(variables, size) >= Some(4))
-        .map(move |size| {
-            (0..PATCHES).filter_map(|patch| around(patch, size)).flat_map(|p| p.probes).collect()
-        })
+    let sizes = |ratio: usize| {
+        let sizes = std::iter::successors(Some(all.len() / ratio), move |size| Some(size / ratio));
+        sizes.take_while(|&size| highest_degree(summaries.len(), size) >= Some(4))
+    };
+    let centre = |patch: usize| &sample.rows[(golden_fraction(patch) * all.len() as f64) as usize];
+    let scattered = sizes(4).map(|size| (0..PATCHES).flat_map(|patch| around(Some(centre(patch)), size)).collect());
+    scattered.chain(sizes(2).take(CENTRAL).map(|size| around(None, size))).collect()
 }
 
 /// Columns with mean 0 and spread 1, or all 0 where constant, and their former spreads.

@@ -69,7 +69,8 @@ fn a_report_has_every_part() {
     for part in [
         "data: not symplectic",
         "friction",
-        "Damp(g)",
+        "Damp(gamma)",
+        "<strong>The map holds</strong>",
         "<th>Constant</th><td>V.k = 1.",
         "holds for all 300 steps",
     ] {

@@ -143,6 +143,22 @@ fn ten_short_orbits_are_enough_to_judge() {
 }
 
 #[test]
+fn a_defect_that_varies_over_nested_orbits_is_found() {
+    // Field lines keep an area whose density varies, here by 3% over the data.
+    let starts: Vec<_> = (1..=40).map(|i| vec![0.05 * f64::from(i), 0.0]).collect();
+    let lines = Rows::orbits(&starts, 50, &|z| pendulum(z, 2.0, 0.0));
+    assert_eq!(causes(&lines.seen_as(&|z| vec![z[0], z[1] * (1.0 + 0.015 * z[0])]), &[]), [Cause::Coordinates]);
+}
+
+#[test]
+fn thin_data_give_no_factors() {
+    let slice = [(-0.5, 0.5), (-0.5, 0.5), (-0.5, 0.5), (0.2, 0.2)];
+    let data = Rows::boxed(&slice, 1000, 1, &|z| henon_heiles(z, 0.5, 0.0));
+    let found = causes(&data.seen_as(&|z| vec![z[0], z[1], z[2], z[3] / 5.0]), &[]);
+    assert!(found == [Cause::UnequalFactors { factors: Vec::new() }] && found[0].cure().contains("too thin"), "{found:?}");
+}
+
+#[test]
 fn families_with_wrapped_angles_are_judged() {
     let family = |retained| {
         Rows::boxed(&[(-PI, PI), (-PI, PI), (0.2, 1.2)], 1000, 1, &|z| standard(z, z[2], retained))
@@ -208,11 +224,12 @@ fn of_a_billion_pairs_only_a_few_are_read() {
     assert!(verdict.conclusion == Consistent && reads.get() < 20_000, "{verdict} after {reads:?}");
 }
 
-/// Boxes, a few orbits or tight bunches, of smooth, chaotic and kinked maps, with noise on either side.
+/// Boxes, a few orbits or tight bunches, of smooth, chaotic and kinked maps, with noise on either side. Each is
+/// judged as it is, with friction, and in coordinates that are not canonical.
 #[test]
-fn symplectic_data_of_any_shape_raise_no_alarm() {
+fn data_of_any_shape_raise_an_alarm_only_if_faulty() {
     let cases = std::env::var("VERDICT_CASES").map_or(400, |cases| cases.parse().unwrap());
-    let (mut consistent, mut alarms) = (0, Vec::new());
+    let (mut consistent, mut alarms, mut detected) = (0, Vec::new(), [[0; 2]; 2]);
     for seed in 0..cases {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut between = |low: f64, high: f64| low * (high / low).powf(rng.random());
@@ -247,7 +264,15 @@ fn symplectic_data_of_any_shape_raise_no_alarm() {
             ),
         };
         let (inputs, targets) = [(0.0, noise), (noise, noise), (noise, 0.0)][sides];
-        let verdict = data.noisy(inputs, targets).verdict(angles);
+        let verdict = data.clone().noisy(inputs, targets).verdict(angles);
+        let mut damped = data.clone();
+        damped.rows.iter_mut().for_each(|row| row[size + size / 2..].iter_mut().for_each(|p| *p *= 0.9));
+        let inertia = |z: &[f64], i: usize| if i == size / 2 { 1.0 + 0.3 * (z[0] / reach.min(1.0)).sin() } else { 1.0 };
+        let velocities = data.seen_as(&|z| (0..size).map(|i| z[i] / inertia(z, i)).collect());
+        for (count, faulty) in detected.iter_mut().zip([damped, velocities]) {
+            let is_found = faulty.noisy(inputs, targets).verdict(angles).conclusion == NotSymplectic;
+            count[usize::from(verdict.conclusion == Consistent)] += u64::from(is_found);
+        }
         match verdict.conclusion {
             Consistent => consistent += 1,
             NotSymplectic => alarms.push(format!("seed {seed}, {pairs} pairs in {groups} groups of shape {shape}, noise {inputs} and {targets}: {verdict:?}")),
@@ -255,6 +280,9 @@ fn symplectic_data_of_any_shape_raise_no_alarm() {
         }
     }
     println!("{consistent} consistent and {} alarms in {cases} cases", alarms.len());
+    let [friction, coordinates] = detected;
+    println!("found where sound data are not, and are, consistent: friction {friction:?}, coordinates {coordinates:?}");
+    assert!(100 * friction[1] > 85 * consistent && 100 * coordinates[1] > 60 * consistent);
     assert!(alarms.is_empty(), "{alarms:#?}");
     assert!(4 * consistent > cases, "only {consistent} are consistent");
 }

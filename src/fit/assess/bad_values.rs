@@ -8,7 +8,7 @@ use crate::numerics::statistics::quantile;
 
 /// Four in five residuals of noise are within some factor of their neighbours' level, and a bad one is beyond this
 /// power of that factor. For Gaussian noise in one plane that is 6σ.
-const TAIL: f64 = 3.6;
+const TAIL: f64 = 3.3;
 /// In many dimensions the sizes of residuals hardly scatter, but the power gives no less than this.
 const LEAST_FACTOR: f64 = 3.0;
 /// Misfit has no such tail, and can rise steeply at an edge. The factor is this for a sample that does not hold,

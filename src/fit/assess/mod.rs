@@ -50,25 +50,24 @@ pub fn can_leave_out(task: &Task<'_>) -> bool {
     task.cost.has_curvature && task.split.len() <= task.cost.room().min(10 * WATCHED)
 }
 
-/// `validated` are the weights from before any held-out sample trained.
-pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, validated: &[f64]) -> Assessment {
-    let (split, width) = (task.split, task.width());
+/// If the fit `memorises` its training samples, the held-out ones have not trained.
+pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, memorises: bool) -> Assessment {
+    let (split, width, is_small) = (task.split, task.width(), can_leave_out(task));
     let held = &split.validation[..split.validation.len().min(WATCHED)];
-    let samples = split.sample(if can_leave_out(task) { split.len() } else { WATCHED });
-    let residuals = task.residuals(&fitted.theta, &samples);
-    let typical = |residuals: &[f64]| quantile(fitted.measure.squares(residuals), 0.5).sqrt();
-    let held_residuals = task.residuals(validated, held);
-    let unseen =
-        can_leave_out(task).then(|| leave_out::residuals(task, fitted, &samples, &residuals)).flatten();
-    let unseen = unseen.unwrap_or_else(|| {
-        let trained =
-            split.training.len().min(samples.len() - samples.len() * split.validation.len() / split.len());
-        let (of_training, of_held) = residuals.split_at(trained * width);
-        let optimism = Some(typical(&held_residuals) / typical(of_training))
-            .filter(|ratio| (1.0..f64::MAX).contains(ratio))
-            .unwrap_or(1.0);
-        of_training.iter().map(|r| optimism * r).chain(of_held.iter().copied()).collect()
-    });
+    let samples = split.sample(if is_small { split.len() } else { WATCHED });
+    let (residuals, held_residuals) = (task.residuals(&fitted.theta, &samples), task.residuals(&fitted.theta, held));
+    let left_out = is_small.then(|| leave_out::residuals(task, fitted, &samples, &residuals, memorises)).flatten();
+    let mut unseen = left_out.unwrap_or_else(|| residuals.clone());
+    // Where the held-out samples have not trained, they set the size of the others' residuals.
+    let is_unseen = memorises || !is_small;
+    if is_unseen {
+        let trained = &mut unseen[..(samples.len() - split.held_out_among(samples.len())) * width];
+        let typical = |residuals: &[f64]| quantile(fitted.measure.squares(residuals), 0.5).sqrt();
+        let factor = typical(&held_residuals) / typical(trained);
+        if factor.is_normal() && (memorises || factor > 1.0) {
+            trained.iter_mut().for_each(|r| *r *= factor);
+        }
+    }
     let evidence = Evidence::new(task, fitted.measure, &samples, &residuals, &unseen);
     let counted = |residuals: &[f64]| {
         let sizes =
@@ -85,13 +84,11 @@ pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, validated: &[f64]) -> Assess
         task.mse(&task.errors(samples, residuals, samples.iter().map(is_kept)))
     };
     let training_error = task.mse(&Vec::from_iter(sums.iter().map(|sum| sum / weight)));
-    let of_held = Some(mse(held, &held_residuals)).filter(|_| held.iter().any(is_kept));
-    let of_unseen = mse(&samples, &unseen);
+    let of_held = if is_unseen && held.iter().any(is_kept) { mse(held, &held_residuals) } else { 0.0 };
     if super::knob("debug", 0.0) > 0.0 {
-        eprint!("[train {training_error:.1e} held {:.1e} loo {of_unseen:.1e}] ", of_held.unwrap_or(0.0));
+        eprint!("[mem {memorises} train {training_error:.1e} held {of_held:.1e} loo {:.1e}] ", mse(&samples, &unseen));
     }
-    let validation_error =
-        (!held.is_empty()).then(|| of_unseen.max(training_error).max(of_held.unwrap_or(0.0)));
+    let validation_error = (!held.is_empty()).then(|| mse(&samples, &unseen).max(training_error).max(of_held));
 
     let (grade, accuracy, part) =
         grade::judge(task, &evidence, &is_kept, noise.as_deref().filter(|_| !overfits));

@@ -89,9 +89,14 @@ impl Split {
         self.training.len() + self.validation.len()
     }
 
-    /// Up to `most` samples of both kinds, in proportion.
+    /// How many of a [`sample`](Self::sample) of this size are held out.
+    pub fn held_out_among(&self, size: usize) -> usize {
+        self.validation.len() * size.min(self.len()) / self.len()
+    }
+
+    /// Up to `most` samples of both kinds in proportion, the held-out ones last.
     pub fn sample(&self, most: usize) -> Vec<usize> {
-        let held = (self.validation.len() * most / self.len()).min(self.validation.len());
+        let held = self.held_out_among(most);
         self.training.iter().take(most - held).chain(&self.validation[..held]).copied().collect()
     }
 

@@ -10,6 +10,7 @@ use crate::numerics::statistics::{geometric_mean, mean};
 
 /// More samples are taken when the error on unseen ones is this many times that on those in use.
 const OVERFITS: f64 = 1.5;
+const MEMORISES: f64 = 300.0;
 /// The errors that a user is shown leave out samples whose square is this many times the usual scale's.
 const SHOWN: f64 = 1e4;
 
@@ -22,12 +23,20 @@ pub struct Snapshot {
     /// Mean squared errors in the data's units.
     pub training_error: f64,
     pub validation_error: Option<f64>,
-    /// The robust error of each component, on the training and the validation set.
-    errors: [Vec<f64>; 2],
+    /// The robust error of each component on the training set, and how many times that the unseen samples have.
+    errors: Vec<f64>,
+    gap: f64,
     /// The loss that suits the samples in use.
     loss: RobustLoss,
     horizon: usize,
     pub iteration: usize,
+}
+
+impl Snapshot {
+    /// Whether the weights pass through their samples, whose residuals then say nothing of other states.
+    pub fn memorises(&self) -> bool {
+        self.gap > crate::fit::knob("memo", MEMORISES)
+    }
 }
 
 #[derive(Clone)]
@@ -44,6 +53,7 @@ pub struct Candidate<'a> {
     plateau: Plateau,
     pub stalled: bool,
     stage_scale: f64,
+    began: Option<f64>,
 }
 
 /// Measures the weights x. Held-out samples have a say in the scale of the loss, so that it does not shrink with
@@ -66,18 +76,18 @@ pub fn judge(
             squares[set].iter().enumerate().filter(move |(place, _)| curriculum.reaches(set, *place));
         places.map(|(_, &square)| square)
     };
-    let mut loss = tuning.loss(in_reach(0), holds);
+    let mut loss = tuning.loss(in_reach(0), holds, curriculum.core_first);
     if split.len() < 10 {
         loss = RobustLoss::SQUARES;
     } else if in_reach(unseen).next().is_some() {
         let of_unseen =
-            if unseen == 1 { tuning.loss(in_reach(1), holds) } else { curriculum.least_loss.unwrap_or(loss) };
+            if unseen == 1 { tuning.loss(in_reach(1), holds, curriculum.core_first) } else { curriculum.least_loss.unwrap_or(loss) };
         loss = RobustLoss::new(loss.scale.max(of_unseen.scale), loss.cutoff.max(of_unseen.cutoff));
     }
 
     // The score is the error of the usual samples, raised by the geometric mean of how far the others are beyond.
     let scale =
-        squares.iter().map(|squares| tuning.loss_scale(squares.iter().copied(), holds)).fold(0.0, f64::max);
+        squares.iter().map(|squares| tuning.loss(squares.iter().copied(), holds, curriculum.core_first).scale).fold(curriculum.least_loss.map_or(0.0, |least| least.scale), f64::max);
     let usual = if split.len() < 10 { loss } else { RobustLoss::new(scale, 100.0 * scale.max(holds)) };
     let errors =
         [0, unseen].map(|set| task.robust_errors(sets[set], &residuals[set], &measure.scales, usual.scale));
@@ -97,7 +107,8 @@ pub fn judge(
         score: if score.is_nan() { f64::INFINITY } else { score },
         training_error: mse(0),
         validation_error: (unseen == 1).then(|| mse(1)),
-        errors,
+        gap: task.relative(&errors[1]) / task.relative(&errors[0]),
+        errors: errors[0].clone(),
         loss,
         horizon: curriculum.horizon,
         iteration: 0,
@@ -131,7 +142,7 @@ impl<'a> Candidate<'a> {
             best,
             plateau,
             stalled: false,
-            stage_scale: f64::INFINITY,
+            stage_scale: f64::INFINITY, began: None,
         }
     }
 
@@ -165,13 +176,15 @@ impl<'a> Candidate<'a> {
         let judged = task.trials.iter().map(|spans| count(spans)).sum::<usize>() + WATCHED.min(*size);
         let work = task.cost.of(&iteration, batch, curvature_samples) + task.cost.images(judged);
 
+        let began = *self.began.get_or_insert(spent);
+        let spent = (spent - began) / (1.0 - began);
         self.iterations += 1;
         let is_due = self.iterations.is_multiple_of(self.tuning.period);
         if is_due && iteration.moved && self.tuning.prior && self.prior.centre.iter().any(Option::is_some) {
             let (misfit, rows) = objective.inlying_misfit(&iteration.residuals);
             let deviation = square(&self.prior.deviation(&self.x));
             self.prior.alpha =
-                crate::fit::knob("alpha", 1.0) * prior_strength(misfit, rows, deviation, solver.determined());
+                crate::fit::knob("alpha", 1.0) * (misfit / rows / crate::fit::knob("fade", 1e-30)).min(1.0).max(crate::fit::knob("faded", 0.01)) * prior_strength(misfit, rows, deviation, solver.determined());
         }
         let snapshot = self.judge(task);
         self.plateau.note(self.iterations, snapshot.score);
@@ -184,8 +197,8 @@ impl<'a> Candidate<'a> {
                 self.curriculum.horizon,
                 snapshot.score.sqrt(),
                 snapshot.loss.scale.sqrt(),
-                task.relative(&snapshot.errors[0]).sqrt(),
-                task.relative(&snapshot.errors[1]).sqrt(),
+                task.relative(&snapshot.errors).sqrt(),
+                snapshot.gap,
                 self.prior.alpha,
                 iteration.evaluations,
                 iteration.factorisations
@@ -215,13 +228,13 @@ impl<'a> Candidate<'a> {
             let pays = !at_minimum
                 && (holds..crate::fit::knob("falls", 0.8) * self.stage_scale).contains(&now.loss.scale);
             let next = (stage + usize::from(!pays))
-                .max((crate::fit::knob("haste", 2.5) * spent * tuning.stages as f64) as usize + 1);
+                .max((crate::fit::knob("haste", 1.7) * spent * tuning.stages as f64) as usize + 1);
             self.stage_scale = if next > stage { f64::INFINITY } else { now.loss.scale };
             curriculum.grow_to(task, tuning, next);
             self.plateau = Plateau { since: self.iterations, score: now.score };
         } else {
-            curriculum.rebalance(task, tuning, &now.errors[0]);
-            let overfits = task.relative(&now.errors[1]) > OVERFITS * task.relative(&now.errors[0]);
+            curriculum.rebalance(task, tuning, &now.errors);
+            let overfits = now.gap > OVERFITS;
             let widened = (overfits
                 || 2 * curriculum.weights.len() < Curriculum::first_size(task, tuning) * 3 / 2)
                 && curriculum.widen(task);

@@ -21,6 +21,8 @@ pub struct Curriculum {
     outward: Option<(usize, [Vec<f64>; 2])>,
     /// The distance up to which samples are in use.
     radius: f64,
+    /// Whether it began at a core, which it then keeps at the cost of the outer data.
+    pub core_first: bool,
     pub horizon: usize,
     /// The weight of each component, times its unit.
     balance: Vec<f64>,
@@ -49,7 +51,8 @@ impl Curriculum {
             size,
             outward,
             radius: f64::INFINITY,
-            horizon: 1,
+            core_first: centre.is_some(),
+ horizon: 1,
             balance,
             measure,
             least_loss: None,

@@ -37,6 +37,7 @@ struct Search<'a, 'm> {
     task: &'a Task<'a>,
     tuning: &'a Tuning,
     solver: Box<dyn Solver>,
+    last: Option<(u64, usize)>,
     monitor: &'a mut Monitor<'m>,
 }
 
@@ -47,7 +48,9 @@ impl Search<'_, '_> {
 
     /// Trains until the start stalls, has had `iterations` in all, or the fit has reached the share `end`.
     fn run(&mut self, candidate: &mut Candidate<'_>, iterations: usize, end: f64) {
-        self.solver.restart();
+        if candidate.iterations == 0 || self.last != Some((candidate.best.score.to_bits(), candidate.iterations)) {
+            self.solver.restart();
+        }
         while self.monitor.stop.is_none()
             && self.monitor.spent() < end
             && !(candidate.stalled || self.is_exact(candidate) || candidate.iterations >= iterations)
@@ -55,6 +58,7 @@ impl Search<'_, '_> {
             let work = candidate.advance(self.task, &mut *self.solver, self.monitor.spent());
             self.monitor.record(&candidate.best, work);
         }
+        self.last = Some((candidate.best.score.to_bits(), candidate.iterations));
     }
 
     /// Adds starts to the pool, the best first, until their share of what is left is used.
@@ -66,11 +70,15 @@ impl Search<'_, '_> {
             let best = pool.first().map_or(f64::INFINITY, |leader| leader.best.score);
             let Some(mut candidate) = starts.next(self.task, best) else { break };
             self.monitor.begin(&candidate.best);
-            self.run(&mut candidate, iterations, RUN_END);
+            self.run(&mut candidate, super::knob("glance", 20.0) as usize, RUN_END);
+            if candidate.best.score < super::knob("hopeless", 0.01) || candidate.curriculum.core_first {
+                self.run(&mut candidate, iterations, RUN_END);
+            }
             pool.push(candidate);
             pool.sort_by(|a, b| a.best.score.total_cmp(&b.best.score));
             let spent = self.monitor.spent();
-            if self.is_settled(pool) || spent + 0.5 * (spent - began) / done as f64 > end {
+            let wants_core = starts.drawn == 1 && pool[0].best.score > self.task.holds() / self.task.width() as f64 && spent < 0.5 && self.tuning.starts > 1;
+            if self.is_settled(pool) || (!wants_core && spent + 0.5 * (spent - began) / done as f64 > end) {
                 break;
             }
         }
@@ -146,7 +154,7 @@ pub fn search<'c>(
     let iteration = task.cost.typical(Curriculum::first_size(task, tuning));
     let planned = effort * (factor * tuning.budget * (iteration / 0.008).sqrt()).min(tuning.largest_budget);
     monitor.budget = planned;
-    let mut search = Search { task, tuning, solver, monitor };
+    let mut search = Search { task, tuning, solver, monitor, last: None };
 
     let mut pool = Vec::new();
     loop {
@@ -172,7 +180,8 @@ pub fn search<'c>(
         Some((RUN_END.., limit)) => limit,
         _ => Stop::DiminishingReturns,
     };
-    search.task = last;
+    // Samples that are merely memorised would teach little, and leave nothing to judge the map by.
+    search.task = if validated.memorises() { task } else { last };
     search.take_in_the_rest(&mut winner, effort * tuning.largest_budget);
     Outcome { winner, validated, stop: search.monitor.stop.unwrap_or(stop), starts: starts.count }
 }

@@ -20,6 +20,7 @@ pub struct Starts<'a> {
     given: Option<Candidate<'a>>,
     rng: Xoshiro256PlusPlus,
     pub count: usize,
+    pub drawn: usize,
 }
 
 impl<'a> Starts<'a> {
@@ -36,7 +37,7 @@ impl<'a> Starts<'a> {
         let rng = Xoshiro256PlusPlus::seed_from_u64(theta.iter().fold(0, mix));
         let untrained = judge(task, tuning, &given.curriculum, chart, &vec![0.0; chart.len()]);
         let is_trained = !chart.learns() || given.best.score < TRAINED * untrained.score;
-        Self { chart, tuning, given: is_trained.then(|| given.clone()), rng, count: 0 }
+        Self { chart, tuning, given: is_trained.then(|| given.clone()), rng, count: 0, drawn: 0 }
     }
 
     /// Whether the next start is the given weights.
@@ -46,7 +47,7 @@ impl<'a> Starts<'a> {
 
     fn draw(&mut self, task: &Task<'_>, best: f64) -> Candidate<'a> {
         let sharpness =
-            if best > POOR && self.tuning.sharp { SHARPNESS[self.count % SHARPNESS.len()] } else { 1.0 };
+            if best > POOR && self.tuning.sharp { SHARPNESS[self.drawn / 2 % SHARPNESS.len()] } else { 1.0 };
         let mut uniform = || self.rng.random_range(-1.0..1.0);
         let draw = |axis: &Axis| match axis.draw {
             Draw::Normal(deviation) => deviation * (uniform() + uniform() + uniform()),
@@ -57,10 +58,12 @@ impl<'a> Starts<'a> {
         let x = self.chart.axes.iter().map(draw).collect();
         let sample = task.split.training[self.rng.random_range(0..task.split.training.len())];
         let mut centre = task.embedding.sample(task.data, sample);
-        if self.count % 3 < 2 || !self.tuning.off_centre {
+        if self.drawn % 4 < 3 || !self.tuning.off_centre {
             centre.fill(0.0);
         }
-        Candidate::new(task, self.tuning, self.chart, x, Some(&centre))
+        let outward = self.drawn % 2 == 1 && best > task.holds() / task.width() as f64 && self.tuning.stages > 1;
+        self.drawn += 1;
+        Candidate::new(task, self.tuning, self.chart, x, outward.then_some(&centre[..]))
     }
 
     /// The next start, after those so far have reached the score `best`.

@@ -85,25 +85,20 @@ impl Default for Tuning {
 }
 
 impl Tuning {
-    /// The square of a scale well above the usual ones of these squared residuals.
-    ///
-    /// It follows the larger of those that hold, which are below `holds`, so that the fit serves all of these alike.
-    /// While few hold it follows the best fifth.
+    /// The square of a scale well above the usual ones of these squared residuals: the median, or the larger of those
+    /// that are below `holds`, so that the fit serves all of these alike.
     pub fn loss_scale(&self, squares: impl Iterator<Item = f64> + Clone, holds: f64) -> f64 {
         let holding = mean(squares.clone().map(|square| f64::from(square < holds)));
-        self.loss_width.powi(2) * quantile(squares, (knob("upper", 0.8) * holding).max(knob("lower", 0.2)))
+        self.loss_width.powi(2) * quantile(squares, (knob("upper", 0.9) * holding).max(knob("lower", 0.5)))
     }
 
     /// The loss for samples with these squared residuals, in units in which the data are of size 1.
-    pub fn loss(&self, squares: impl Iterator<Item = f64> + Clone, holds: f64) -> RobustLoss {
-        // Where a third of the data are wild beside the best tenth, even their faint pull would add up and ruin the
+    pub fn loss(&self, squares: impl Iterator<Item = f64> + Clone, holds: f64, core_first: bool) -> RobustLoss {
+        // Where a third of the data are far worse than the best tenth, even their faint pull would add up and ruin the
         // core. The loss then hears only what is within reach of holding.
-        let core = (knob("cw", 1.5).powi(2) * quantile(squares.clone(), knob("core", 0.1)))
-            .max(knob("ct", 0.7).powi(2) * holds);
-        let wild = mean(
-            squares.clone().map(|square| f64::from(square.min(f64::MAX) > knob("wild", 20.0).powi(2) * core)),
-        );
-        if self.core_first && wild > 1.0 / 3.0 {
+        let core = (knob("cw", 1.5).powi(2) * quantile(squares.clone(), knob("core", 0.1))).max(knob("ct", 0.7).powi(2) * holds);
+        let far = mean(squares.clone().map(|square| f64::from(square.min(f64::MAX) > knob("wild", 5.0).powi(2) * core)));
+        if core_first && self.core_first && far > 1.0 / 3.0 {
             return RobustLoss::new(core, knob("cc", 2.0).powi(2) * core);
         }
         // No say goes to a residual that is both far beyond the scale and larger than the data.
