@@ -38,6 +38,9 @@ impl<T: Real> Kernels<T> for Interpreted {
     fn planes(&self) -> usize {
         self.0.planes
     }
+    fn is_unoptimised(&self) -> bool {
+        cfg!(debug_assertions)
+    }
     fn survey(&self, weights: &[T], parameters: &[T], visit: &mut dyn FnMut(Use)) {
         self.with(weights, |kernels, net| (kernels.survey)(net, parameters, visit));
     }

@@ -1,7 +1,8 @@
 //! The calls that users make, which hand typed networks and data to the untyped fit.
 
+use std::io::Write;
 use std::marker::PhantomData;
-use std::sync::PoisonError;
+use std::sync::{Once, PoisonError};
 use std::time::Instant;
 
 use super::composition::Composition;
@@ -108,6 +109,12 @@ impl Fit<'_> {
     }
 
     fn solve(&self, job: &Job<'_>) -> Result<(Vec<f64>, Report), FitError> {
+        static NOTICE: Once = Once::new();
+        if job.model.is_unoptimised() {
+            NOTICE.call_once(|| {
+                let _ = writeln!(std::io::stderr(), "symplecto: this build is not optimised; with `--release` a fit is hundreds of times faster");
+            });
+        }
         let mut callback =
             self.callback.as_ref().map(|lock| lock.lock().unwrap_or_else(PoisonError::into_inner));
         run(job, &self.settings, callback.as_mut().map(|callback| &mut ***callback as _))

@@ -41,14 +41,3 @@ pub use settings::Fit;
 pub use strategy::{Progress, Stop};
 
 pub use crate::data::Data;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    static K: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        let text = std::env::var("KNOBS").unwrap_or_default();
-        text.split(',')
-            .filter_map(|s| s.split_once('='))
-            .map(|(a, b)| (a.into(), b.parse().unwrap()))
-            .collect()
-    });
-    K.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}

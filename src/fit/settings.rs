@@ -94,6 +94,16 @@ impl<'a> Fit<'a> {
         self
     }
 
+    /// Switches off one of the strategy's heuristics, for the benchmark that measures what each is worth.
+    ///
+    /// # Panics
+    /// If there is none of that name.
+    #[doc(hidden)]
+    pub fn without(mut self, heuristic: &str) -> Self {
+        self.settings.tuning = self.settings.tuning.without(heuristic).expect("the name of a heuristic");
+        self
+    }
+
     /// Calls this after every iteration. `ControlFlow::Break` ends the fit with the best weights so far.
     pub fn callback(mut self, callback: impl FnMut(&Progress) -> ControlFlow<()> + Send + 'a) -> Self {
         self.callback = Some(Mutex::new(Box::new(callback)));

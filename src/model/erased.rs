@@ -56,6 +56,10 @@ impl<T: Real, K: Kernels<T>> Model for Erased<'_, T, K> {
         self.kernels.planes()
     }
 
+    fn is_unoptimised(&self) -> bool {
+        self.kernels.is_unoptimised()
+    }
+
     fn precision(&self) -> Precision {
         Precision::of::<T>()
     }

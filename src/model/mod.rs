@@ -24,6 +24,9 @@ pub trait Model: Sync {
     /// The precision that it computes in.
     fn precision(&self) -> Precision;
 
+    /// Whether its kernels were probably compiled without optimisation.
+    fn is_unoptimised(&self) -> bool;
+
     /// Its weights, in the order of `params()`.
     fn weights(&self) -> Vec<f64>;
 

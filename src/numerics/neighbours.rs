@@ -1,5 +1,7 @@
 //! Distances in phase space that do not depend on units, and a search for the nearest points.
 
+use std::ops::Range;
+
 use super::circle;
 use super::statistics::Summary;
 use crate::{Dataset, Real};
@@ -78,35 +80,54 @@ impl KdTree {
 
     /// The `count` points nearest to `point` as (squared distance, index), the nearest first.
     pub fn nearest(&self, point: &[f64], count: usize) -> Vec<(f64, usize)> {
-        let mut found = Vec::with_capacity(count + 1);
-        self.search(0..self.nodes.len(), point, count, &mut found);
+        let mut found: Vec<(f64, usize)> = Vec::with_capacity(count + 1);
+        self.search(0..self.nodes.len(), point, &mut { f64::INFINITY }, &mut |distance, index| {
+            found.insert(found.partition_point(|near| near.0 <= distance), (distance, index));
+            found.truncate(count);
+            found.get(count - 1).map_or(f64::INFINITY, |last| last.0)
+        });
         found
     }
 
-    fn search(&self, range: std::ops::Range<usize>, to: &[f64], count: usize, found: &mut Vec<(f64, usize)>) {
+    /// Whether any point is nearer than this squared distance.
+    pub fn any_within(&self, point: &[f64], mut bound: f64) -> bool {
+        self.search(0..self.nodes.len(), point, &mut bound, &mut |_, _| -1.0);
+        bound < 0.0
+    }
+
+    /// Hands each point that is nearer than the squared distance `bound` to `found`, which gives the next bound.
+    fn search(
+        &self,
+        range: Range<usize>,
+        to: &[f64],
+        bound: &mut f64,
+        found: &mut impl FnMut(f64, usize) -> f64,
+    ) {
         let point = |place: usize| &self.points[place * self.dimension..][..self.dimension];
-        let bound = |found: &[(f64, usize)]| found.get(count - 1).map_or(f64::INFINITY, |last| last.0);
-        let offer = |place: usize, found: &mut Vec<(f64, usize)>| {
-            let distance = squared_distance(point(place), to);
-            if distance < bound(found) {
-                found.insert(
-                    found.partition_point(|near| near.0 <= distance),
-                    (distance, self.nodes[place].0),
-                );
-                found.truncate(count);
+        let (mut own, mut far) = (range.clone(), 0..0);
+        if range.len() > LEAF {
+            let middle = range.start + range.len() / 2;
+            let gap = to[self.nodes[middle].1] - point(middle)[self.nodes[middle].1];
+            let (below, above) = (range.start..middle, middle + 1..range.end);
+            let near;
+            (own, (near, far)) =
+                (middle..middle + 1, if gap < 0.0 { (below, above) } else { (above, below) });
+            self.search(near, to, bound, found);
+            if gap * gap >= *bound {
+                return;
             }
-        };
-        if range.len() <= LEAF {
-            return range.for_each(|place| offer(place, found));
         }
-        let middle = range.start + range.len() / 2;
-        let gap = to[self.nodes[middle].1] - point(middle)[self.nodes[middle].1];
-        let (below, above) = (range.start..middle, middle + 1..range.end);
-        let (near, far) = if gap < 0.0 { (below, above) } else { (above, below) };
-        self.search(near, to, count, found);
-        if gap * gap < bound(found) {
-            offer(middle, found);
-            self.search(far, to, count, found);
+        for place in own {
+            let distance = squared_distance(point(place), to);
+            if distance < *bound {
+                *bound = found(distance, self.nodes[place].0);
+            }
+            if *bound < 0.0 {
+                return;
+            }
+        }
+        if !far.is_empty() {
+            self.search(far, to, bound, found);
         }
     }
 }
@@ -141,6 +162,7 @@ mod tests {
             let mut all: Vec<_> = points.iter().map(|p| squared_distance(p, &query)).zip(0..).collect();
             all.sort_by(|a, b| a.0.total_cmp(&b.0));
             assert_eq!(tree.nearest(&query, 7), all[..7]);
+            assert!(tree.any_within(&query, all[0].0 + 1e-12) && !tree.any_within(&query, all[0].0));
         }
     }
 }

@@ -15,6 +15,8 @@ use crate::{Network, Real, State, SymplecticMap};
 pub trait Kernels<T: Real>: Sync {
     fn layout(&self) -> Layout<'_>;
     fn planes(&self) -> usize;
+    /// Whether the kernels were probably compiled without optimisation.
+    fn is_unoptimised(&self) -> bool;
     fn survey(&self, weights: &[T], parameters: &[T], visit: &mut dyn FnMut(Use));
     fn images(&self, weights: &[T], states: &mut [T], parameters: &[T]);
     /// Replaces one state by the state whose image it is.
@@ -67,6 +69,9 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> Kernels<T> 
     }
     fn planes(&self) -> usize {
         N
+    }
+    fn is_unoptimised(&self) -> bool {
+        Net::DEBUG
     }
     fn survey(&self, weights: &[T], parameters: &[T], visit: &mut dyn FnMut(Use)) {
         training::survey(Net::from_params(weights), records(parameters, 1)[0], visit);

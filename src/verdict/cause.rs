@@ -116,7 +116,9 @@ pub(super) fn diagnose(worst: &Finding, all: &[&Finding], planes: usize) -> Vec<
 fn steady_growth(probes: &[Probe], all: &[&Finding]) -> Option<f64> {
     let growth = median(probes.iter().filter_map(|probe| probe.volume).map(|volume| volume.0))?;
     let score = |probe: &Probe| probe.volume_score() * growth.signum();
-    let agrees = |finding: &&Finding| 10 * finding.probes.iter().filter(|probe| score(probe) < -1.0).count() < finding.probes.len();
+    let agrees = |finding: &&Finding| {
+        10 * finding.probes.iter().filter(|probe| score(probe) < -1.0).count() < finding.probes.len()
+    };
     (median(probes.iter().map(score))? > 1.0 && all.iter().all(agrees)).then_some(growth)
 }
 

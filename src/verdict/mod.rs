@@ -99,7 +99,7 @@ pub struct Shape<'a> {
     pub angles: &'a [usize],
 }
 
-/// Judges data in any storage; [`Verdict::of`] does it for [`Pairs`].
+/// Judges data in any storage; [`Verdict::of`] does it for pairs and trajectories.
 ///
 /// `read(i, row)` writes pair `i` into `row`: 2N inputs, 2N targets, K parameters. Keep a trajectory's pairs
 /// in order, for several small steps together show a weak fault. At most a few thousand pairs are fitted.

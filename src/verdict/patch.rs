@@ -60,7 +60,8 @@ pub(super) struct Patch {
 /// A patch counts only if it fills the same `dimension` as the whole.
 pub(super) fn finer_scales(sample: &Sample, dimension: usize) -> Vec<Vec<Probe>> {
     let all: Vec<_> = (0..sample.rows.len()).collect();
-    let summaries = sample.arguments().map(|column| (column, Summary::robust(&sample.column(&all, column), 1e-14)));
+    let summaries =
+        sample.arguments().map(|column| (column, Summary::robust(&sample.column(&all, column), 1e-14)));
     let summaries: Vec<_> = summaries.filter(|(_, summary)| summary.spread > 0.0).collect();
     let around = |centre: Option<&Vec<f64>>, size: usize| {
         let offset = |row: &[f64], &(c, Summary { mean, spread }): &(usize, Summary)| {
@@ -71,14 +72,17 @@ pub(super) fn finer_scales(sample: &Sample, dimension: usize) -> Vec<Vec<Probe>>
         let mut nearest = all.clone();
         nearest.select_nth_unstable_by(size, |&a, &b| distances[a].total_cmp(&distances[b]));
         nearest[..size].sort_unstable();
-        Patch::fit(sample, &nearest[..size]).filter(|patch| patch.dimension == dimension).map_or(Vec::new(), |patch| patch.probes)
+        Patch::fit(sample, &nearest[..size])
+            .filter(|patch| patch.dimension == dimension)
+            .map_or(Vec::new(), |patch| patch.probes)
     };
     let sizes = |ratio: usize| {
         let sizes = std::iter::successors(Some(all.len() / ratio), move |size| Some(size / ratio));
         sizes.take_while(|&size| highest_degree(summaries.len(), size) >= Some(4))
     };
     let centre = |patch: usize| &sample.rows[(golden_fraction(patch) * all.len() as f64) as usize];
-    let scattered = sizes(4).map(|size| (0..PATCHES).flat_map(|patch| around(Some(centre(patch)), size)).collect());
+    let scattered =
+        sizes(4).map(|size| (0..PATCHES).flat_map(|patch| around(Some(centre(patch)), size)).collect());
     scattered.chain(sizes(2).take(CENTRAL).map(|size| around(None, size))).collect()
 }
 

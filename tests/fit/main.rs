@@ -1,10 +1,13 @@
 //! `fit`, as users call it.
 
 mod awkward_data;
+mod bad_values;
 mod constants;
+mod grade;
 mod own_parts;
 mod settings;
 mod trajectories;
+mod validation;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -48,6 +51,28 @@ fn pairs<const N: usize>(
 
 fn coupled(count: usize, seed: u64) -> Pairs<f64, 2> {
     pairs(count, seed, |z| pendulums(z, 0.3))
+}
+
+/// Three turns of Hénon's map, from which particles escape beyond an amplitude of about 0.6.
+fn henon(z: State<f64, 1>) -> State<f64, 1> {
+    let (sin, cos) = 1.3f64.sin_cos();
+    (0..3).fold(z, |z, _| {
+        State::new([cos * z[0] + sin * (z[1] + z[0] * z[0])], [cos * (z[1] + z[0] * z[0]) - sin * z[0]])
+    })
+}
+
+fn pendulum(z: State<f64, 1>) -> State<f64, 1> {
+    let w = pendulums(Z::new([z[0], 0.0], [z[1], 0.0]), 0.0);
+    State::new([w.q[0]], [w.p[0]])
+}
+
+symplectonet! {
+    struct Ridges = [Ridge(R); 12] where R: poly(5);
+}
+type Planar = Ridges<f64, 1>;
+
+fn briefly() -> Fit<'static> {
+    Fit::new().effort(0.2)
 }
 
 fn fitted(data: &Pairs<f64, 2>, iterations: usize) -> Net {

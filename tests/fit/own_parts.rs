@@ -1,5 +1,8 @@
 //! A user's own exact steps, and own residuals.
 
+use std::f64::consts::{PI, TAU};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use symplecto::fit::{Composition, Residuals};
 
 use super::*;
@@ -29,6 +32,58 @@ fn a_kick_is_learned_through_exact_drifts() {
 
     let without = Fit::new().run_composed(&mut kick, &Composition::new().exact(&half), &coupled(20, 0));
     assert!(without.unwrap_err().to_string().contains("`.network()`"));
+}
+
+/// Turns the first position by this angle, and counts its calls.
+struct Turn(f64, AtomicUsize);
+
+impl SymplecticMap<f64, 1> for Turn {
+    fn forward(&self, z: State<f64, 1>) -> State<f64, 1> {
+        self.1.fetch_add(1, Ordering::Relaxed);
+        State::new([z[0] + self.0], z.p)
+    }
+    fn inverse(&self, z: State<f64, 1>) -> State<f64, 1> {
+        State::new([z[0] - self.0], z.p)
+    }
+}
+
+symplectonet! {
+    #[angles(q1)]
+    struct Gravity = pSh(V) where V: formula(|[x]| k * cos(x); k = 1.0);
+}
+
+/// The turn by 4, and then a kick of strength 0.5, with angles within π of 0.
+fn turned(count: usize, reach: f64) -> Pairs<f64, 1> {
+    let wrap = |angle: f64| (angle + PI).rem_euclid(TAU) - PI;
+    let step = |z: State<f64, 1>| State::new([wrap(z[0] + 4.0)], [z[1] - 0.5 * (z[0] + 4.0).sin()]);
+    Pairs::collect(pairs::<1>(count, 0, |z| z).inputs().iter().map(|&z| (z * reach, step(z * reach))))
+        .unwrap()
+}
+
+#[test]
+fn angles_are_unwrapped_against_the_whole_composition() {
+    for reach in [0.3, PI] {
+        let (turn, mut net) = (Turn(4.0, AtomicUsize::new(0)), Gravity::<f64, 1>::new(0));
+        let report = Fit::new()
+            .run_composed(&mut net, &Composition::new().exact(&turn).network(), &turned(200, reach))
+            .unwrap();
+        assert!(
+            report.training_error < 1e-28 && report.set_aside.is_empty() && (net.k() - 0.5).abs() < 1e-12,
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_short_fit_reads_large_data_about_once() {
+    let (turn, mut net, count) = (Turn(4.0, AtomicUsize::new(0)), Gravity::<f64, 1>::new(0), 2_000_000);
+    let step = Composition::new().exact(&turn).network();
+    Fit::new().iterations(2).run_composed(&mut net, &step, &turned(count, PI)).unwrap();
+    let calls = turn.1.load(Ordering::Relaxed);
+    assert!(
+        (count..count * 3 / 2).contains(&calls) && (net.k() - 0.5).abs() < 1e-3,
+        "{calls} calls, {net:?}"
+    );
 }
 
 /// Only the positions are seen, one and two steps after the start.

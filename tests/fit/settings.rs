@@ -22,6 +22,35 @@ fn every_thread_count_gives_the_same_bits() {
 }
 
 #[test]
+fn rollouts_lbfgs_and_the_assessment_give_the_same_bits_on_every_thread_count() {
+    let orbit =
+        |&z: &Z| Vec::from_iter(std::iter::successors(Some(z), |&z| Some(pendulums(z, 0.3))).take(40));
+    let mut orbits = Vec::from_iter(coupled(25, 0).inputs().iter().map(orbit));
+    orbits[3][7] = Z::new([-999.0; 2], [0.0; 2]);
+    let (orbits, pairs) = (Trajectories::new(orbits).unwrap(), coupled(2000, 0));
+    let [one, three] = [1, 3].map(|threads| {
+        let (mut net, mut large) = (Net::new(0), Large::<f64, 2>::boxed(0));
+        let report = Fit::new().threads(threads).iterations(140).run(&mut net, &orbits).unwrap();
+        let method = Fit::new().threads(threads).iterations(6).run(&mut large, &pairs).unwrap().method;
+        assert_eq!(method, Method::Lbfgs);
+        (net, large, report.record(), report.set_aside, report.rollouts, report.accuracy)
+    });
+    assert!(one == three);
+}
+
+#[test]
+fn a_fit_that_trains_nothing_is_an_error() {
+    for (fit, stop) in [
+        (Fit::new().iterations(0), Stop::IterationLimit),
+        (Fit::new().time_limit(Duration::ZERO), Stop::TimeLimit),
+    ] {
+        let mut net = Net::new(0);
+        assert_eq!(fit.run(&mut net, &coupled(50, 0)).unwrap_err(), symplecto::FitError::Untrained(stop));
+        assert_eq!(net, Net::new(0));
+    }
+}
+
+#[test]
 fn each_limit_stops_the_fit_and_is_named() {
     let data = coupled(200, 0);
     let run = |fit: Fit<'_>| fit.run(&mut Net::new(0), &data).unwrap();
@@ -88,6 +117,7 @@ fn bad_settings_are_refused_by_name() {
         (Fit::new().sample_weights(&[0.0; 20]), "every sample weight is 0"),
         (Fit::new().component_weights(&[1.0, f64::NAN, 1.0, 1.0]), "component weight 1 is NaN"),
         (Fit::new().threads(0), "`threads` is 0"),
+        (Fit::new().relative_tolerance(0.0), "`relative_tolerance` is 0"),
         (Fit::new().effort(-1.0), "`effort` is -1"),
         (Fit::new().tolerance(f64::NAN), "`tolerance` is NaN"),
     ];

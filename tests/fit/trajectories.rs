@@ -1,5 +1,8 @@
 //! Trajectories, whose rollouts must hold.
 
+use symplecto::fit::Uncertainty;
+use symplecto::verdict::Verdict;
+
 use super::*;
 
 #[test]
@@ -31,4 +34,58 @@ fn the_horizon_ends_where_rollouts_fail_and_one_orbit_covers_no_area() {
         Fit::new().iterations(60).run(&mut Net::new(0), &Trajectories::new([kicked]).unwrap()).unwrap();
     assert_eq!(report.rollouts.as_ref().unwrap().horizon, 1850 - 1799, "{report}");
     assert!(report.region.contains(&Z::new([0.6, 0.0], [0.8, 0.0])) && !report.region.contains(&Z::zero()));
+}
+
+symplectonet! {
+    struct Spring = qSh(0.1 * Kin) o pSh(-0.1 * V) where Kin: each(|p| p * p / 2), V: each(|q| k * q * q / 2; k = 1.0);
+
+    #[angles(q1)]
+    struct Rotor = qSh(K) o pSh(V) where K: quad, V: mlp(4);
+}
+
+#[test]
+fn every_step_of_many_short_phases_trains() {
+    // Each state is seen twice, so a stride of 2 gives two phases of the same steps.
+    let (mut rng, sigma) = (rng(0), 1e-3);
+    let mut exact = Spring::<f64, 1>::new(0);
+    exact.set_k(2.0);
+    let starts = pairs::<1>(5000, 0, |z| z);
+    let mut doubled = |z: State<f64, 1>| [z, z].map(|z| z + State::from_fn(|_| sigma * noise(&mut rng)));
+    let orbits = starts
+        .inputs()
+        .iter()
+        .map(|&z| Vec::from_iter(exact.orbit(z).take(5).flat_map(&mut doubled).take(9)));
+    let data = Trajectories::new(orbits).unwrap().stride(2).unwrap();
+    let report = Spring::<f64, 1>::new(0).fit(&data).unwrap();
+    let Uncertainty::StandardError(error) = report.constants[0].uncertainty else { panic!("{report}") };
+    // One step fixes k to √2 σ / (0.1 q), with q of about 0.55. A seventh of the steps would leave 2.6 times as much.
+    let of_all = 2f64.sqrt() * sigma / 0.055 / (data.steps() as f64).sqrt();
+    assert!(report.validation_error.is_some() && error < 1.3 * of_all, "{report} beside {of_all:e}");
+}
+
+fn rotating() -> Trajectories<f64, 1> {
+    let step = |z: &State<f64, 1>| {
+        let p = z[1] - 0.05 * z[0].sin();
+        Some(State::new([(z[0] + p).rem_euclid(std::f64::consts::TAU)], [p]))
+    };
+    Trajectories::new([std::iter::successors(Some(State::new([0.0], [0.9])), step).take(400)]).unwrap()
+}
+
+#[test]
+fn the_reports_verdict_on_a_rotating_orbit_is_that_of_the_data() {
+    let report = briefly().run(&mut Rotor::<f64, 1>::new(0), &rotating()).unwrap();
+    assert_eq!(report.verdict, Some(Verdict::of(&rotating().pairs(), &[0])));
+    assert!(report.verdict.unwrap().one_orbit);
+}
+
+#[cfg(feature = "files")]
+#[test]
+fn an_angle_that_the_network_lacks_is_named() {
+    let rows = Vec::from_iter(rotating().states().iter().map(|z| format!("{},{}\n", z[0], z[1])));
+    let file = format!("theta,omega\n{}", rows.concat());
+    let table = symplecto::data::Reader::new().angles(["theta"]).bytes("rotor.csv", file.as_bytes()).unwrap();
+    let error = Planar::new(0).fit(&table.trajectories::<f64, 1, 0>().unwrap()).unwrap_err();
+    assert!(
+        error == symplecto::FitError::UndeclaredAngle(0) && error.to_string().contains("`#[angles(q1)]`")
+    );
 }

@@ -2,7 +2,6 @@
 //! residuals stand far out from their neighbours'.
 
 use super::evidence::{Evidence, NEIGHBOURS, rms};
-use crate::fit::knob;
 use crate::fit::problem::{Measure, Task};
 use crate::numerics::statistics::quantile;
 
@@ -33,12 +32,9 @@ impl<'a> Screen<'a> {
         // Bad values widen the first estimate, so the later ones do without them.
         let refine = |factor: f64, _| {
             let usual = quantile(ratios.iter().copied().filter(|&ratio| ratio < factor), 0.8);
-            usual.powf(knob("tail", TAIL)).max(LEAST_FACTOR)
+            usual.powf(TAIL).max(LEAST_FACTOR)
         };
         let factors = if is_noise { [(0..3).fold(MISFIT[0], refine); 2] } else { MISFIT };
-        if knob("debug", 0.0) > 0.0 {
-            eprint!("[factor {:.1}] ", factors[0]);
-        }
         Self { task, measure, evidence, typical, factors }
     }
 

@@ -6,14 +6,13 @@ use faer::Mat;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Evidence, Observation, rms};
-use crate::fit::knob;
 use crate::fit::problem::Task;
 use crate::numerics::circle;
 use crate::numerics::linear::{Cholesky, gram, product, square};
 use crate::numerics::statistics::{median, quantile};
 
 /// A state is in the part that holds if this many nearest samples do.
-pub const VOTES: usize = 3;
+pub const VOTES: usize = 5;
 /// The share of the samples that may fail, and that may be bad values, in a map that holds.
 const FAILING: f64 = 0.01;
 const BAD: f64 = 0.25;
@@ -82,11 +81,19 @@ pub fn judge(
 ) -> Judgement {
     let samples = &evidence.samples;
     let kept = Vec::from_iter(samples.iter().map(|sample| is_kept(&sample.sample)));
+    // A bad state spoils two steps. Several in a row are an orbit that the map does not follow.
+    let is_amid_orbit = |i: usize| {
+        let (data, mut steps) = (task.data, i.saturating_sub(2)..i + 2);
+        i + 2 < data.len()
+            && steps.all(|k| !is_kept(&k) && !is_kept(&(k + 1)) && data.target(k) == data.input(k + 1))
+    };
     // Bad values are isolated, or remote. Where they fill an area of the data, the map fails there.
     let is_bad = |place: usize| {
-        let Observation { point, neighbours, .. } = &samples[place];
+        let Observation { sample, point, neighbours, .. } = &samples[place];
         let kept_near = neighbours.iter().filter(|near| kept[near.1]).count();
-        !kept[place] && (2 * kept_near > neighbours.len() || point.iter().any(|x| x.abs() > REMOTE))
+        !kept[place]
+            && (2 * kept_near > neighbours.len() || point.iter().any(|x| x.abs() > REMOTE))
+            && !is_amid_orbit(*sample)
     };
     let judged = Vec::from_iter((0..samples.len()).filter(|&place| !is_bad(place)));
 
@@ -98,7 +105,7 @@ pub fn judge(
     let holds = Vec::from_iter(samples.iter().map(holds));
     let is_inside = |&&place: &&usize| {
         let voters = samples[place].neighbours.iter().filter(|near| !is_bad(near.1));
-        voters.take(knob("votes", VOTES as f64) as usize).all(|near| holds[near.1]) && holds[place]
+        voters.take(VOTES - 1).all(|near| holds[near.1]) && holds[place]
     };
     let share = |count: usize| count as f64 / samples.len() as f64;
     let failing = share(judged.iter().filter(|&&place| !holds[place]).count());

@@ -55,8 +55,10 @@ pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, memorises: bool) -> Assessme
     let (split, width, is_small) = (task.split, task.width(), can_leave_out(task));
     let held = &split.validation[..split.validation.len().min(WATCHED)];
     let samples = split.sample(if is_small { split.len() } else { WATCHED });
-    let (residuals, held_residuals) = (task.residuals(&fitted.theta, &samples), task.residuals(&fitted.theta, held));
-    let left_out = is_small.then(|| leave_out::residuals(task, fitted, &samples, &residuals, memorises)).flatten();
+    let (residuals, held_residuals) =
+        (task.residuals(&fitted.theta, &samples), task.residuals(&fitted.theta, held));
+    let left_out =
+        is_small.then(|| leave_out::residuals(task, fitted, &samples, &residuals, memorises)).flatten();
     let mut unseen = left_out.unwrap_or_else(|| residuals.clone());
     // Where the held-out samples have not trained, they set the size of the others' residuals.
     let is_unseen = memorises || !is_small;
@@ -85,10 +87,8 @@ pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, memorises: bool) -> Assessme
     };
     let training_error = task.mse(&Vec::from_iter(sums.iter().map(|sum| sum / weight)));
     let of_held = if is_unseen && held.iter().any(is_kept) { mse(held, &held_residuals) } else { 0.0 };
-    if super::knob("debug", 0.0) > 0.0 {
-        eprint!("[mem {memorises} train {training_error:.1e} held {of_held:.1e} loo {:.1e}] ", mse(&samples, &unseen));
-    }
-    let validation_error = (!held.is_empty()).then(|| mse(&samples, &unseen).max(training_error).max(of_held));
+    let validation_error = (!held.is_empty())
+        .then(|| mse(&samples, &tempered(task, fitted, &unseen)).max(training_error).max(of_held));
 
     let (grade, accuracy, part) =
         grade::judge(task, &evidence, &is_kept, noise.as_deref().filter(|_| !overfits));
@@ -96,6 +96,21 @@ pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, memorises: bool) -> Assessme
     let region = Region::new(task, &covered, bounds, part.as_deref());
     let scattered = noise.is_some();
     Assessment { grade, accuracy, region, set_aside, training_error, validation_error, overfits, scattered }
+}
+
+/// Leaving out the end of a trajectory is an extrapolation, which the linear estimate overstates without bound. So
+/// no residual of trajectories counts as more than three times the fourth largest.
+fn tempered(task: &Task<'_>, fitted: &Fitted<'_>, unseen: &[f64]) -> Vec<f64> {
+    let mut tempered = unseen.to_vec();
+    if !task.trials.is_empty() {
+        let heard = fitted.measure.squares(unseen).filter(|&square| square < fitted.measure.loss.cutoff);
+        let most = 9.0 * quantile(heard.clone(), 1.0 - 3.5 / heard.count() as f64);
+        for (residuals, square) in tempered.chunks_exact_mut(task.width()).zip(fitted.measure.squares(unseen))
+        {
+            residuals.iter_mut().for_each(|r| *r *= (most / square).min(1.0).sqrt());
+        }
+    }
+    tempered
 }
 
 /// What one pass over all the data finds.

@@ -2,7 +2,6 @@
 //! others. Noise is neither.
 
 use super::evidence::{Evidence, Observation};
-use crate::fit::knob;
 use crate::numerics::statistics::{mean, quantile};
 
 /// Fewer samples than this cannot show that residuals are noise.
@@ -33,9 +32,6 @@ pub fn deviations(evidence: &Evidence) -> Option<Vec<f64>> {
     // A third of what pure misfit would give at the neighbours' distance, and what chance adds.
     let distance = quantile(pairs.iter().map(|(_, near)| near.0), 0.5) / samples[0].point.len() as f64;
     let allowed = 0.35 / (1.0 + distance / CORRELATION_LENGTH.powi(2)) + 2.0 / (pairs.len() as f64).sqrt();
-    if knob("debug", 0.0) > 0.0 {
-        eprint!("[rho {correlation:.2} of {allowed:.2} uneven {unevenness:.1}] ");
-    }
 
     let deviation = |c: usize| quantile(samples.iter().map(|sample| sample.residuals[c].abs()), 0.5) / MEDIAN;
     let is_noise = pairs.len() >= FEWEST && correlation < allowed && unevenness < EVEN;

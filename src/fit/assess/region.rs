@@ -21,7 +21,7 @@ const MARGIN: f64 = 0.02;
 ///
 /// A state is inside if it lies within the bounds of the data, and about as near to a sample as the samples
 /// are to each other. So the hole inside a single orbit is outside. Where the map holds in part, it must also hold
-/// at the three nearest samples.
+/// at the five nearest samples.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Outline", into = "Outline")]
 pub struct Region {
@@ -77,7 +77,7 @@ impl Region {
         };
         let reach = (REACH * quantile(first.iter().take(200).filter_map(gap), 0.9)).max(2.0 * MARGIN);
         // Where the data are sparse, as in the tails of a beam, a sample may be far from every landmark.
-        let is_far = |&&i: &&usize| near.nearest(&point(i), 1)[0].0 > reach * reach;
+        let is_far = |&&i: &&usize| !near.any_within(&point(i), reach * reach);
         landmarks.extend(rest.iter().take(2 * first.len()).filter(is_far).map(|&i| stored(i)));
         let judged = part.into_iter().flatten().map(|&(i, holds)| (stored(i), holds)).collect();
         let parameter_bounds = bounds.split_off(width);
@@ -110,12 +110,9 @@ impl Region {
         };
         state.len() == bounds.len() && bounds.iter().enumerate().all(within) && {
             let point = embedding.point(state.iter().copied());
-            self.landmarks.nearest(&point, 1).first().is_some_and(|near| near.0 <= reach * reach)
-                && self
-                    .judged
-                    .nearest(&point, crate::fit::knob("votes", VOTES as f64) as usize)
-                    .iter()
-                    .all(|near| judged[near.1].1)
+            self.landmarks.any_within(&point, reach * reach)
+                && (judged.is_empty()
+                    || self.judged.nearest(&point, VOTES).iter().all(|near| judged[near.1].1))
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod angles;
 mod batch;
+pub mod constants;
 mod cost;
 mod objective;
 mod split;

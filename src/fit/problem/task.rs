@@ -34,7 +34,7 @@ pub struct Task<'a> {
 }
 
 /// How residuals count.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Measure {
     /// The factor on each component's residual, which frees it of its unit.
     pub scales: Vec<f64>,

@@ -1,5 +1,7 @@
 //! The solver's coordinates x, in which every weight and the data are of size 1, and the map θ(x).
 
+use rand::{Rng, RngExt};
+
 /// Part of a bias that cancels an offset of the data: `factor` times one or two other weights.
 #[derive(Clone, Copy)]
 pub struct Term {
@@ -20,8 +22,6 @@ impl Term {
 pub enum Draw {
     /// A normal variate of this standard deviation.
     Normal(f64),
-    /// The same for the weights into a neuron, which some starts draw larger.
-    Neuron(f64),
     /// A uniform variate within this distance of 0.
     Uniform(f64),
     /// Its origin: it is a named constant. Nothing pulls it towards its start.
@@ -54,6 +54,17 @@ impl Chart {
     /// Whether it trains more than named constants.
     pub fn learns(&self) -> bool {
         self.axes.iter().any(|axis| axis.draw != Draw::Given)
+    }
+
+    /// The coordinates of a new start.
+    pub fn draw(&self, rng: &mut impl Rng) -> Vec<f64> {
+        let mut uniform = || rng.random_range(-1.0..1.0);
+        let draw = |axis: &Axis| match axis.draw {
+            Draw::Normal(deviation) => deviation * (uniform() + uniform() + uniform()),
+            Draw::Uniform(reach) => reach * uniform(),
+            Draw::Given => 0.0,
+        };
+        self.axes.iter().map(draw).collect()
     }
 
     pub fn theta(&self, x: &[f64]) -> Vec<f64> {

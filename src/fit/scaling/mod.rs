@@ -5,6 +5,6 @@ mod features;
 mod frame;
 mod roles;
 
-pub use chart::{Axis, Chart, Draw};
+pub use chart::{Chart, Draw};
 pub use frame::Frame;
 pub use roles::{chart, fields};

@@ -17,8 +17,6 @@ use crate::model::BlockUse;
 const SMALL: f64 = 0.01;
 /// The size of a new neuron's or ridge's argument. Smooth starts extrapolate best, and sharpen as they need.
 const ARGUMENT: f64 = 0.5;
-/// Several layers as smooth as that are nearly linear together, and stay so.
-const DEEP_ARGUMENT: f64 = 1.5;
 
 struct Builder<'a> {
     frame: &'a Frame,
@@ -147,11 +145,6 @@ impl Builder<'_> {
     fn mlp(&mut self, tensors: &[Placed], setting: &Setting) {
         let mut inputs = self.inputs(setting, true);
         inputs.extend(Feature::given(self.frame, tensors[0].field.given));
-        let argument = if tensors.iter().any(|tensor| tensor.role == Role::Hidden) {
-            crate::fit::knob("deep", DEEP_ARGUMENT)
-        } else {
-            ARGUMENT
-        };
         let mut below: Vec<f64> = Vec::new();
         for layer in tensors.chunks(2) {
             let (weights, &[outputs, columns]) = (&layer[0], layer[0].shape) else {
@@ -164,7 +157,7 @@ impl Builder<'_> {
                 return;
             };
             let levels: Vec<f64> = (0..outputs).map(|_| self.next_level(setting)).collect();
-            let draw = Draw::Neuron(argument / (columns as f64).sqrt());
+            let draw = Draw::Normal(ARGUMENT / (columns as f64).sqrt());
             for (neuron, &level) in levels.iter().enumerate() {
                 self.axis(bias.offset + neuron, 1.0, Draw::Uniform(1.0));
                 let weight = |column: usize| weights.index(neuron * columns + column);

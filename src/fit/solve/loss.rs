@@ -12,12 +12,23 @@ pub struct RobustLoss {
     pub cutoff: f64,
 }
 
+impl Default for RobustLoss {
+    fn default() -> Self {
+        Self::SQUARES
+    }
+}
+
 impl RobustLoss {
     /// Plain least squares, for residuals up to 10⁵⁰.
     pub const SQUARES: Self = Self { scale: 1e120, cutoff: 1e200 };
 
     pub fn new(scale: f64, cutoff: f64) -> Self {
         if scale < Self::SQUARES.scale { Self { scale: scale.max(1e-150), cutoff } } else { Self::SQUARES }
+    }
+
+    /// The loss that hears all that either does.
+    pub fn wider(self, other: Self) -> Self {
+        Self { scale: self.scale.max(other.scale), cutoff: self.cutoff.max(other.cutoff) }
     }
 
     /// ρ(m). NaN counts as past the cutoff.

@@ -1,187 +1,163 @@
 //! Races several starts, trains the winner, and ends on all the data.
 
 mod candidate;
-pub mod constants;
 mod curriculum;
 mod monitor;
-mod starts;
+mod score;
 mod tuning;
 
-pub use candidate::{Candidate, Snapshot, judge};
-use curriculum::Curriculum;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+pub use candidate::Candidate;
 pub use monitor::{Callback, Limits, Monitor, Progress, Stop};
-pub use starts::Starts;
+pub use score::Score;
 pub use tuning::Tuning;
 
 use super::problem::Task;
+use super::scaling::Chart;
 use super::solve::{Lbfgs, Marquardt, Solver};
 
-const HEATS_END: f64 = 0.25;
-const FINAL_END: f64 = 0.45;
-const RUN_END: f64 = 0.8;
-const PAYS: f64 = 0.7;
 /// Each pass over large data has this many times the samples of the one before.
 const GROWTH: usize = 4;
-/// Starts whose scores are this close have found the same floor.
-const AGREE: f64 = 1.05;
 
-pub struct Outcome<'a> {
-    pub winner: Candidate<'a>,
-    /// The winner before it saw the held-out samples.
-    pub validated: Snapshot,
-    pub stop: Stop,
-    pub starts: usize,
-}
-
-struct Search<'a, 'm> {
+pub struct Search<'a, 'm> {
     task: &'a Task<'a>,
     tuning: &'a Tuning,
     solver: Box<dyn Solver>,
-    last: Option<(u64, usize)>,
-    monitor: &'a mut Monitor<'m>,
+    pub monitor: Monitor<'m>,
+    effort: f64,
+    /// The share of the fit that was over when the last start began.
+    began: f64,
 }
 
-impl Search<'_, '_> {
+impl<'a, 'm> Search<'a, 'm> {
+    pub fn new(task: &'a Task<'a>, tuning: &'a Tuning, mut monitor: Monitor<'m>, effort: f64) -> Self {
+        let (solver, for_solver): (Box<dyn Solver>, _) = match task.cost.has_curvature {
+            true => (Box::new(Marquardt::new(tuning.corrections)), 1.0),
+            false => (Box::new(Lbfgs::default()), tuning.for_lbfgs),
+        };
+        let factor = for_solver * if task.trials.is_empty() { 1.0 } else { tuning.for_rollouts };
+        let iteration = task.cost.typical(curriculum::first_size(task, &Tuning::default()));
+        monitor.budget =
+            effort * (factor * tuning.budget * (iteration / 0.008).sqrt()).min(tuning.largest_budget);
+        Self { task, tuning, solver, monitor, effort, began: 0.0 }
+    }
+
     fn is_exact(&self, candidate: &Candidate<'_>) -> bool {
-        candidate.best.score <= 2.0 * self.task.rounding.powi(2)
+        candidate.best.score.value <= 2.0 * self.task.rounding.powi(2)
     }
 
     /// Trains until the start stalls, has had `iterations` in all, or the fit has reached the share `end`.
     fn run(&mut self, candidate: &mut Candidate<'_>, iterations: usize, end: f64) {
-        if candidate.iterations == 0 || self.last != Some((candidate.best.score.to_bits(), candidate.iterations)) {
-            self.solver.restart();
-        }
         while self.monitor.stop.is_none()
             && self.monitor.spent() < end
             && !(candidate.stalled || self.is_exact(candidate) || candidate.iterations >= iterations)
         {
-            let work = candidate.advance(self.task, &mut *self.solver, self.monitor.spent());
-            self.monitor.record(&candidate.best, work);
+            let spent = (self.monitor.spent() - self.began) / (1.0 - self.began);
+            let work = candidate.advance(self.task, &mut *self.solver, spent);
+            self.monitor.record(&candidate.best.score, work);
         }
-        self.last = Some((candidate.best.score.to_bits(), candidate.iterations));
     }
 
-    /// Adds starts to the pool, the best first, until their share of what is left is used.
-    fn heats<'c>(&mut self, pool: &mut Vec<Candidate<'c>>, starts: &mut Starts<'c>) {
-        let began = self.monitor.spent();
-        let end = began + super::knob("heats_end", HEATS_END) * (1.0 - began);
-        let iterations = self.tuning.first_iterations * if self.task.trials.is_empty() { 2 } else { 3 } / 2;
-        for done in 1..=self.tuning.starts {
-            let best = pool.first().map_or(f64::INFINITY, |leader| leader.best.score);
-            let Some(mut candidate) = starts.next(self.task, best) else { break };
-            self.monitor.begin(&candidate.best);
-            self.run(&mut candidate, super::knob("glance", 20.0) as usize, RUN_END);
-            if candidate.best.score < super::knob("hopeless", 0.01) || candidate.curriculum.core_first {
-                self.run(&mut candidate, iterations, RUN_END);
-            }
-            pool.push(candidate);
-            pool.sort_by(|a, b| a.best.score.total_cmp(&b.best.score));
-            let spent = self.monitor.spent();
-            let wants_core = starts.drawn == 1 && pool[0].best.score > self.task.holds() / self.task.width() as f64 && spent < 0.5 && self.tuning.starts > 1;
-            if self.is_settled(pool) || (!wants_core && spent + 0.5 * (spent - began) / done as f64 > end) {
-                break;
-            }
-        }
-        pool.truncate(self.tuning.finalists);
-    }
-
-    /// Whether no further start can do better: one is exact, or two have stalled at the same score.
-    fn is_settled(&self, pool: &[Candidate<'_>]) -> bool {
-        let agree = |other: &Candidate<'_>| other.stalled && other.best.score < AGREE * pool[0].best.score;
-        self.monitor.stop.is_some()
-            || self.is_exact(&pool[0])
-            || (pool[0].stalled && pool[1..].iter().any(agree))
-    }
-
-    fn finals(&mut self, pool: &mut [Candidate<'_>]) {
-        let (began, count) = (self.monitor.spent(), pool.len() as f64);
-        let share = (FINAL_END - HEATS_END) * (1.0 - began) / (1.0 - HEATS_END);
-        for (place, candidate) in (1..).zip(pool.iter_mut()) {
-            self.run(candidate, usize::MAX, RUN_END.min(began + share * f64::from(place) / count));
-        }
-        pool.sort_by(|a, b| a.best.score.total_cmp(&b.best.score));
-    }
-
-    fn long_run(&mut self, winner: &mut Candidate<'_>, planned: f64) {
-        self.run(winner, usize::MAX, RUN_END - 0.25);
+    /// Gives the best of the `trained` weights and of new ones on `chart`, and the number of starts. Those are drawn
+    /// by a seed that the `given` weights make.
+    pub fn race<'c>(
+        &mut self,
+        mut trained: Option<Candidate<'c>>,
+        chart: &'c Chart,
+        given: &[f64],
+    ) -> (Candidate<'c>, usize)
+    where
+        'a: 'c,
+    {
+        let (task, tuning) = (self.task, self.tuning);
+        let mix =
+            |seed: u64, weight: &f64| Xoshiro256PlusPlus::seed_from_u64(seed ^ weight.to_bits()).random();
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(given.iter().fold(0, mix));
+        let iterations = tuning.race_iterations * if task.trials.is_empty() { 2 } else { 3 } / 2;
+        let (mut leader, mut starts, mut keeps_core) = (None::<Candidate<'c>>, 0, false);
         loop {
-            let before = winner.best.score;
-            self.run(winner, usize::MAX, RUN_END);
-            let by_budget = self.monitor.work >= RUN_END * self.monitor.budget;
-            if !by_budget
-                || winner.best.score > PAYS * before
-                || self.monitor.budget > self.tuning.extension * planned
+            let is_new = trained.is_none();
+            let mut start = trained
+                .take()
+                .unwrap_or_else(|| Candidate::new(task, tuning, chart, chart.draw(&mut rng), keeps_core));
+            self.monitor.begin(&start.best.score);
+            self.solver.restart();
+            (self.began, starts) = (self.monitor.spent(), starts + 1);
+            self.run(&mut start, iterations / 6, tuning.run_end);
+            if keeps_core || start.best.score.value < tuning.hopeless {
+                self.run(&mut start, iterations, tuning.run_end);
+            }
+            let (own, other) = (
+                start.best.score.value,
+                leader.as_ref().map_or(f64::INFINITY, |other| other.best.score.value),
+            );
+            // Two starts that stall at the same score have found the floor.
+            let agree = start.stalled
+                && leader.as_ref().is_some_and(|other| other.stalled)
+                && own.max(other) < 1.05 * own.min(other);
+            let best = leader.take().filter(|_| other <= own).unwrap_or(start);
+            keeps_core = is_new
+                && !keeps_core
+                && tuning.stages > 1
+                && best.best.score.value * task.width() as f64 > task.holds();
+
+            // The first start from the core is worth half the fit. Constants alone have nothing to draw.
+            let spent = self.monitor.spent();
+            let end =
+                if keeps_core && starts <= 2 { 0.5 } else { tuning.race_end - 0.5 * spent / starts as f64 };
+            let is_last = starts >= if chart.learns() { tuning.starts } else { tuning.starts.min(3) };
+            if agree || is_last || spent > end || self.is_exact(&best) || self.monitor.stop.is_some() {
+                if other <= own {
+                    self.solver.restart();
+                }
+                return (best, starts);
+            }
+            leader = Some(best);
+        }
+    }
+
+    /// Trains the winner, for longer than planned while that pays, and says why that ended.
+    pub fn train(&mut self, winner: &mut Candidate<'_>) -> Stop {
+        let (end, planned) = (self.tuning.run_end, self.monitor.budget);
+        self.run(winner, usize::MAX, end - 0.25);
+        for left in (0..=self.tuning.extensions).rev() {
+            let before = winner.best.score.value;
+            self.run(winner, usize::MAX, end);
+            if left == 0
+                || self.monitor.work < end * self.monitor.budget
+                || winner.best.score.value > 0.7 * before
             {
-                return;
+                break;
             }
             self.monitor.budget += 0.25 * planned;
         }
+        match self.monitor.tightest() {
+            _ if self.is_exact(winner) => Stop::Precision,
+            _ if winner.stalled => Stop::Converged,
+            Some((share, limit)) if share >= end => limit,
+            _ => Stop::DiminishingReturns,
+        }
     }
 
-    /// A subset has found the map. The other samples then refine it, in a few iterations, while `affordable`.
-    fn take_in_the_rest(&mut self, winner: &mut Candidate<'_>, affordable: f64) {
-        let used = |monitor: &Monitor<'_>| (monitor.work, monitor.tightest().map_or(0.0, |(share, _)| share));
-        let (all, mut limit) = (self.task.split.training.len(), ((winner.best.iteration / 3).max(12), 1.0));
+    /// A subset has found the map. The other samples of `task` then refine it in a few iterations, while affordable.
+    pub fn take_in_the_rest(&mut self, winner: &mut Candidate<'_>, task: &'a Task<'a>) {
+        let used = |monitor: &Monitor<'_>| [monitor.work, monitor.tightest().map_or(0.0, |(share, _)| share)];
+        let (all, mut iterations) = (task.split.training.len(), (winner.best.iteration / 3).max(12));
+        self.task = task;
         while winner.curriculum.size < all && self.monitor.stop.is_none() {
-            let before = used(self.monitor);
-            winner.resume(self.task, all.min(GROWTH * winner.curriculum.size));
+            let (before, first) = (used(&self.monitor), winner.iterations);
+            winner.resume(task, all.min(GROWTH * winner.curriculum.size));
+            self.solver.restart();
             self.monitor.score = f64::INFINITY;
-            let least = winner.iterations + 3;
-            self.run(winner, winner.iterations + limit.0, limit.1);
-            self.run(winner, least, f64::INFINITY);
-            let (after, next) = (used(self.monitor), GROWTH as f64);
-            if next * (after.0 - before.0) > affordable || after.1 + next * (after.1 - before.1) > 1.0 {
+            self.run(winner, first + 3, f64::INFINITY);
+            self.run(winner, first + std::mem::take(&mut iterations), 1.0);
+            let after = used(&self.monitor);
+            let [work, share] = [0, 1].map(|i| GROWTH as f64 * (after[i] - before[i]));
+            if work > self.effort * self.tuning.largest_budget || after[1] + share > 1.0 {
                 return;
             }
-            limit.0 = 0;
         }
     }
-}
-
-/// Trains on `task`, and then on the rest of the samples of `last`.
-pub fn search<'c>(
-    [task, last]: [&Task<'_>; 2],
-    tuning: &Tuning,
-    mut starts: Starts<'c>,
-    monitor: &mut Monitor<'_>,
-    effort: f64,
-) -> Outcome<'c> {
-    let (solver, for_solver): (Box<dyn Solver>, _) = match task.cost.has_curvature {
-        true => (Box::new(Marquardt::new(tuning.corrections)), 1.0),
-        false => (Box::new(Lbfgs::default()), tuning.for_lbfgs),
-    };
-    let factor = for_solver * if task.trials.is_empty() { 1.0 } else { tuning.for_rollouts };
-    let iteration = task.cost.typical(Curriculum::first_size(task, tuning));
-    let planned = effort * (factor * tuning.budget * (iteration / 0.008).sqrt()).min(tuning.largest_budget);
-    monitor.budget = planned;
-    let mut search = Search { task, tuning, solver, monitor, last: None };
-
-    let mut pool = Vec::new();
-    loop {
-        let before = starts.count;
-        search.heats(&mut pool, &mut starts);
-        if !search.is_settled(&pool) {
-            search.finals(&mut pool);
-            search.long_run(&mut pool[0], planned);
-        }
-        if search.is_settled(&pool)
-            || starts.count == before
-            || search.monitor.spent() > FINAL_END
-            || super::knob("rounds", 1.0) == 0.0
-        {
-            break;
-        }
-    }
-    let mut winner = pool.swap_remove(0);
-    let validated = winner.best.clone();
-    let stop = match search.monitor.tightest() {
-        _ if search.is_exact(&winner) => Stop::Precision,
-        _ if winner.stalled => Stop::Converged,
-        Some((RUN_END.., limit)) => limit,
-        _ => Stop::DiminishingReturns,
-    };
-    // Samples that are merely memorised would teach little, and leave nothing to judge the map by.
-    search.task = if validated.memorises() { task } else { last };
-    search.take_in_the_rest(&mut winner, effort * tuning.largest_budget);
-    Outcome { winner, validated, stop: search.monitor.stop.unwrap_or(stop), starts: starts.count }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::candidate::Snapshot;
+use super::Score;
 
 const TICKS: f64 = 1000.0;
 
@@ -81,7 +81,7 @@ pub struct Monitor<'a> {
     /// The effort so far, and that which the fit plans with, in the units of [`Cost`](crate::fit::problem::Cost).
     pub work: f64,
     pub budget: f64,
-    pub history: Vec<Progress>,
+    history: Vec<Progress>,
     /// The score that the last entry of the history belongs to.
     pub score: f64,
     pub stop: Option<Stop>,
@@ -112,21 +112,26 @@ impl<'a> Monitor<'a> {
         self.tightest().map_or(0.0, |(share, _)| share).max(self.work / self.budget)
     }
 
+    /// Why the fit ended, if not for this reason, and its history.
+    pub fn finish(self, otherwise: Stop) -> (Stop, Vec<Progress>) {
+        (self.stop.unwrap_or(otherwise), self.history)
+    }
+
     /// Notes the first start.
-    pub fn begin(&mut self, start: &Snapshot) {
+    pub fn begin(&mut self, start: &Score) {
         if self.history.is_empty() {
             self.record(start, 0.0);
         }
     }
 
     /// Notes an iteration, after which the best weights of the current start are `best`.
-    pub fn record(&mut self, best: &Snapshot, work: f64) {
+    pub fn record(&mut self, best: &Score, work: f64) {
         self.work += work;
         let (training_error, validation_error) = match self.history.last() {
-            Some(last) if self.score < best.score => (last.training_error, last.validation_error),
+            Some(last) if self.score < best.value => (last.training_error, last.validation_error),
             _ => (best.training_error, best.validation_error),
         };
-        self.score = self.score.min(best.score);
+        self.score = self.score.min(best.value);
         let (iteration, elapsed) = (self.history.len(), self.began.elapsed());
         let progress = Progress { iteration, elapsed, training_error, validation_error };
         self.history.push(progress);

@@ -1,39 +1,38 @@
 //! The constants of the strategy, and the decisions that rest on them alone.
 
-use crate::fit::knob;
 use crate::fit::solve::RobustLoss;
 use crate::numerics::statistics::{mean, quantile};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
-    /// The effort for a fit whose iterations cost 8 ms. It grows as the square root of their cost.
+    /// The effort for a fit whose iterations cost 8 ms, and the most. It grows as the square root of their cost.
     pub budget: f64,
     pub largest_budget: f64,
     /// Factors on it. Rollouts make iterations dearer, and L-BFGS gains less from each.
     pub for_rollouts: f64,
     pub for_lbfgs: f64,
-    pub extension: f64,
+    /// It grows by up to this many quarters, while the last one has cut the score by 30%.
+    pub extensions: usize,
+    /// The shares of it at which the race of starts and the winner's run end.
+    pub race_end: f64,
+    pub run_end: f64,
 
-    /// The most starts, and the iterations that each gets before they are compared.
+    /// The most starts, and the iterations that each gets. One whose score is still `hopeless` after a sixth of
+    /// them gets no more.
     pub starts: usize,
-    pub first_iterations: usize,
-    pub finalists: usize,
-    pub sharp: bool,
-    pub off_centre: bool,
+    pub race_iterations: usize,
+    pub hopeless: f64,
     /// Whether named constants start at the order of magnitude that suits the data.
     pub magnitudes: bool,
-
-    /// The training set grows outward in this many stages. All at once, a map that winds far sticks.
+    /// While no start holds, every other one begins at the data's core and grows outward in this many stages.
     pub stages: usize,
-    /// Iterations between changes to the curriculum and the prior.
-    pub period: usize,
+
     /// The first subset of large data has this many samples, or 4 residuals to each unknown.
     pub subset: usize,
     /// The curvature comes from at most this many residuals to each unknown.
     pub curvature: usize,
     /// Iterations on one step alone, and then on each horizon.
-    pub one_step_iterations: usize,
-    pub horizon_iterations: usize,
+    pub horizon_iterations: [usize; 2],
     /// The relative mean squared error up to which a rollout still tells which way to go.
     pub tracking: f64,
     /// Whether the held-out samples of small data train in a last pass.
@@ -43,13 +42,10 @@ pub struct Tuning {
     pub corrections: usize,
     /// Whether learned weights have a prior.
     pub prior: bool,
-    /// The least weight of a component that the map explains, beside the best one. At 1 there is no balancing.
-    pub least_balance: f64,
-    /// The scale of the robust loss, over a typical residual.
+    /// Whether each component counts by the inverse of its error.
+    pub balance: bool,
+    /// The scale of the robust loss, over a usual residual.
     pub loss_width: f64,
-    /// Whether the fit gives up on outer data that it cannot learn.
-    pub core_first: bool,
-    pub training_share: f64,
 }
 
 impl Default for Tuning {
@@ -59,79 +55,91 @@ impl Default for Tuning {
             largest_budget: 80.0,
             for_rollouts: 5.0,
             for_lbfgs: 2.0,
-            extension: knob("extension", 1.9),
-            starts: knob("starts", 12.0) as usize,
-            first_iterations: knob("heat", 120.0) as usize,
-            finalists: knob("finalists", 3.0) as usize,
-            sharp: knob("sharp", 1.0) > 0.0,
-            off_centre: knob("off_centre", 1.0) > 0.0,
-            magnitudes: knob("magnitudes", 1.0) > 0.0,
-            stages: knob("stages", 10.0) as usize,
-            period: 4,
-            subset: knob("subset", 1024.0) as usize,
-            curvature: knob("curvature", 48.0) as usize,
-            one_step_iterations: 100,
-            horizon_iterations: 16,
-            tracking: knob("tracking", 0.05),
-            last_pass: knob("last_pass", 1.0) > 0.0,
-            corrections: knob("corrections", 12.0) as usize,
-            prior: knob("prior", 1.0) > 0.0,
-            least_balance: knob("balance", 0.1),
-            loss_width: knob("width", 6.0),
-            core_first: knob("core_first", 1.0) > 0.0,
-            training_share: knob("share", 0.25),
+            extensions: 4,
+            race_end: 0.3,
+            run_end: 0.8,
+            starts: 12,
+            race_iterations: 120,
+            hopeless: 0.01,
+            magnitudes: true,
+            stages: 10,
+            subset: 1024,
+            curvature: 48,
+            horizon_iterations: [100, 16],
+            tracking: 0.05,
+            last_pass: true,
+            corrections: 12,
+            prior: true,
+            balance: true,
+            loss_width: 6.0,
         }
     }
 }
 
 impl Tuning {
-    /// The square of a scale well above the usual ones of these squared residuals: the median, or the larger of those
-    /// that are below `holds`, so that the fit serves all of these alike.
-    pub fn loss_scale(&self, squares: impl Iterator<Item = f64> + Clone, holds: f64) -> f64 {
-        let holding = mean(squares.clone().map(|square| f64::from(square < holds)));
-        self.loss_width.powi(2) * quantile(squares, (knob("upper", 0.9) * holding).max(knob("lower", 0.5)))
+    /// The same with one heuristic switched off, to measure what it is worth.
+    pub fn without(self, heuristic: &str) -> Option<Self> {
+        Some(match heuristic {
+            "extension" => Self { extensions: 0, ..self },
+            "starts" => Self { starts: 1, ..self },
+            "magnitudes" => Self { magnitudes: false, ..self },
+            "core" => Self { stages: 1, ..self },
+            "subset" => Self { subset: usize::MAX, ..self },
+            "sampled-curvature" => Self { curvature: usize::MAX, ..self },
+            "rollouts" => Self { tracking: 0.0, ..self },
+            "last-pass" => Self { last_pass: false, ..self },
+            "corrections" => Self { corrections: 1, ..self },
+            "prior" => Self { prior: false, ..self },
+            "balance" => Self { balance: false, ..self },
+            "robust-loss" => Self { loss_width: 1e40, ..self },
+            _ => return None,
+        })
     }
 
-    /// The loss for samples with these squared residuals, in units in which the data are of size 1.
-    pub fn loss(&self, squares: impl Iterator<Item = f64> + Clone, holds: f64, core_first: bool) -> RobustLoss {
-        // Where a third of the data are far worse than the best tenth, even their faint pull would add up and ruin the
+    /// The loss for samples with these squared residuals, in units in which the data are of size 1. Those below
+    /// `holds` hold.
+    pub fn loss(
+        &self,
+        squares: impl Iterator<Item = f64> + Clone,
+        holds: f64,
+        keeps_core: bool,
+    ) -> RobustLoss {
+        let share_below = |bound: f64| mean(squares.clone().map(|square| f64::from(square < bound)));
+        // Where a third of the data are far worse than the best tenth, even their faint pull adds up and ruins the
         // core. The loss then hears only what is within reach of holding.
-        let core = (knob("cw", 1.5).powi(2) * quantile(squares.clone(), knob("core", 0.1))).max(knob("ct", 0.7).powi(2) * holds);
-        let far = mean(squares.clone().map(|square| f64::from(square.min(f64::MAX) > knob("wild", 5.0).powi(2) * core)));
-        if core_first && self.core_first && far > 1.0 / 3.0 {
-            return RobustLoss::new(core, knob("cc", 2.0).powi(2) * core);
+        let core = (2.25 * quantile(squares.clone(), 0.1)).max(0.5 * holds);
+        if keeps_core && share_below(9.0 * core) < 2.0 / 3.0 {
+            return RobustLoss::new(core, 30.0 * core);
         }
+        // The scale follows the median, or the larger residuals of those that hold, so that all these count alike.
+        let scale = self.loss_width.powi(2) * quantile(squares.clone(), (0.9 * share_below(holds)).max(0.5));
         // No say goes to a residual that is both far beyond the scale and larger than the data.
-        let scale = self.loss_scale(squares, holds);
-        RobustLoss::new(scale, (100.0 * scale).max(1.0))
+        let cutoff = (100.0 * scale).max(1.0);
+        // Particles that escape come with others that nearly do, unlike glitches. Those must not bend the bulk.
+        let (median, heard) = (quantile(squares.clone(), 0.5), share_below(cutoff));
+        let nearly = (heard - share_below(400.0 * median)).min(10.0 * (1.0 - heard)).max(0.0);
+        RobustLoss::new((scale / (1.0 + 3e4 * nearly)).max(median / 3.0), cutoff)
     }
 }
 
 /// MacKay's update: α is the residuals' variance over that of the weights which the data determine.
 ///
 /// `misfit` is the sum of `rows` squared residuals, and `deviation` that of the weights' squared deviations.
-pub fn prior_strength(misfit: f64, rows: f64, deviation: f64, determined: Option<f64>) -> f64 {
+/// Residuals that still fall after `races` times a race's iterations are less noise than misfit, so the prior fades.
+pub fn prior_strength(misfit: f64, rows: f64, deviation: f64, determined: Option<f64>, races: f64) -> f64 {
+    let misfit = misfit / races.max(1.0).powi(2);
     // Without the curvature the weights are taken to have variance 1.
     let Some(determined) = determined.map(|count| count.min(rows).max(1.0)) else { return misfit / rows };
     misfit / (rows - determined).max(0.1 * rows) / (deviation / determined).max(0.01)
 }
 
-/// Tells when a start has stalled: its score has not fallen by 1% in 32 iterations, nor in the last third.
-#[derive(Clone, Copy)]
-pub struct Plateau {
-    /// The iteration and score of the last gain that counted.
-    pub since: usize,
-    pub score: f64,
+/// The weight of a component with the relative `error`, beside one with the `least`: the inverse of its error, as
+/// in the likelihood of unknown noise. It stays above a tenth, unless the component `is_noise` alone.
+pub fn balance(error: f64, least: f64, is_noise: bool) -> f64 {
+    (least / error).max(if is_noise { f64::EPSILON } else { 0.1 })
 }
 
-impl Plateau {
-    pub fn note(&mut self, iteration: usize, score: f64) {
-        if score < 0.99 * self.score {
-            *self = Self { since: iteration, score };
-        }
-    }
-
-    pub fn is_reached(&self, iteration: usize) -> bool {
-        iteration - self.since > (iteration / 3).max(32)
-    }
+/// Whether a start has stalled, if its score last fell by 1% at the iteration `since`.
+pub fn has_stalled(since: usize, iteration: usize) -> bool {
+    iteration - since > (iteration / 3).max(32)
 }

@@ -1,8 +1,9 @@
 //! Named constants, whose units nothing tells: where new starts put them, and how large a step in them is.
 
-use crate::fit::problem::{Batch, LANES, Scaled, Task, singles};
+use super::{Batch, LANES, Scaled, Task, singles};
 use crate::fit::scaling::{Chart, Draw};
 use crate::fit::solve::column_squares;
+use crate::numerics::linear::square;
 use crate::numerics::statistics::quantile;
 
 /// Constants in SI units span about this many powers of ten each way.
@@ -13,6 +14,18 @@ const SWEEPS: usize = 3;
 /// Another size must cut the error to this share, and then any nearer one within `TIE` of it wins.
 const CLEARLY: f64 = 0.7;
 const TIE: f64 = 1.01;
+
+/// The charts of new starts and of the `given` weights, with their constants' scales, and the given weights'
+/// coordinates. With `magnitudes`, new starts have their constants at the sizes that suit the data.
+pub fn charts(chart: &Chart, task: &Task<'_>, given: &[f64], magnitudes: bool) -> (Chart, Chart, Vec<f64>) {
+    let (mut fresh, mut continued) = (chart.clone(), chart.clone());
+    find_magnitudes(&mut fresh, task, given, if magnitudes { SWEEPS } else { 0 });
+    let blank = fresh.theta(&vec![0.0; fresh.len()]);
+    scale(&mut fresh, task, &blank);
+    scale(&mut continued, task, given);
+    let x = continued.pass_through(given);
+    (fresh, continued, x)
+}
 
 fn some_samples<'a>(task: &Task<'a>) -> &'a [usize] {
     &task.split.training[..task.split.training.len().min(8 * LANES)]
@@ -29,11 +42,11 @@ fn bulk_error(task: &Task<'_>, theta: &[f64]) -> f64 {
 
 /// Puts each constant's origin at its `given` value times the positive factor that suits the data best. Steps cannot
 /// find that: from a mass of 1 where 1e-27 is right, the slope says nothing.
-pub fn find_magnitudes(chart: &mut Chart, task: &Task<'_>, given: &[f64]) {
+fn find_magnitudes(chart: &mut Chart, task: &Task<'_>, given: &[f64], sweeps: usize) {
     let mut theta = chart.theta(&vec![0.0; chart.len()]);
     let mut constants: Vec<_> = chart.axes.iter_mut().filter(|axis| axis.draw == Draw::Given).collect();
     constants.iter().for_each(|axis| theta[axis.weight] = given[axis.weight]);
-    for _ in 0..SWEEPS {
+    for _ in 0..sweeps {
         let before = theta.clone();
         for weight in constants.iter().map(|axis| axis.weight).filter(|&weight| given[weight] != 0.0) {
             let value = theta[weight];
@@ -56,7 +69,7 @@ pub fn find_magnitudes(chart: &mut Chart, task: &Task<'_>, given: &[f64]) {
 }
 
 /// Scales each constant so that, at the weights `theta`, a step of 1 moves the residuals by their own units.
-pub fn scale(chart: &mut Chart, task: &Task<'_>, theta: &[f64]) {
+fn scale(chart: &mut Chart, task: &Task<'_>, theta: &[f64]) {
     let mut probe = Chart { base: theta.to_vec(), axes: chart.axes.clone(), terms: Vec::new() };
     probe.axes.retain(|axis| axis.draw == Draw::Given);
     if probe.axes.is_empty() {
@@ -65,9 +78,7 @@ pub fn scale(chart: &mut Chart, task: &Task<'_>, theta: &[f64]) {
     probe.axes.iter_mut().for_each(|axis| (axis.origin, axis.scale) = (theta[axis.weight], 1.0));
     // The inner half of the samples has no sentinel.
     let mut inner = some_samples(task).to_vec();
-    inner.sort_by_cached_key(|&i| {
-        crate::numerics::linear::square(&task.embedding.sample(task.data, i)).to_bits()
-    });
+    inner.sort_by_cached_key(|&i| square(&task.embedding.sample(task.data, i)).to_bits());
     inner.truncate(inner.len().div_ceil(2));
     let scales = &Vec::from_iter(inner.iter().flat_map(|_| &task.units).map(|unit| unit.recip()));
     let problem =

@@ -1,0 +1,74 @@
+//! How well some weights do, in one number that bad values hardly move.
+
+use super::curriculum::Curriculum;
+use super::tuning::Tuning;
+use crate::fit::problem::{Task, WATCHED};
+use crate::fit::solve::RobustLoss;
+use crate::numerics::statistics::{geometric_mean, mean};
+
+/// A sample is past helping at 100 times the residual that holds, or that is usual.
+const FAR: f64 = 1e4;
+
+#[derive(Clone)]
+pub struct Score {
+    /// Free of units; lower is better. It covers one step on unseen samples and, for trajectories, every horizon.
+    pub value: f64,
+    /// Mean squared errors in the data's units, without the samples that are far off.
+    pub training_error: f64,
+    pub validation_error: Option<f64>,
+    /// The robust error of each component in training, and how many times that the unseen samples have.
+    pub errors: Vec<f64>,
+    pub gap: f64,
+    /// The loss that suits the samples in use.
+    pub loss: RobustLoss,
+}
+
+impl Score {
+    pub fn new(task: &Task<'_>, tuning: &Tuning, curriculum: &Curriculum, theta: &[f64]) -> Self {
+        let (split, measure, holds) = (task.split, &curriculum.measure, task.holds());
+        let training = &split.training[..curriculum.size.min(WATCHED)];
+        let sets = [training, &split.validation[..split.validation.len().min(WATCHED)]];
+        let sets = &sets[..if split.validation.is_empty() { 1 } else { 2 }];
+        let residuals = Vec::from_iter(sets.iter().map(|set| task.residuals(theta, set)));
+        let squares = Vec::from_iter(residuals.iter().map(|r| Vec::from_iter(measure.squares(r))));
+
+        // Held-out samples have a say, so that the scale does not shrink with residuals that are merely memorised.
+        let loss = |counts: &dyn Fn(usize) -> bool| {
+            let of_set = |(set, squares): (&&[usize], &Vec<f64>)| {
+                let counted = Vec::from_iter(
+                    set.iter().zip(squares).filter(|(i, _)| counts(**i)).map(|(_, square)| *square),
+                );
+                (!counted.is_empty()).then(|| tuning.loss(counted.into_iter(), holds, curriculum.keeps_core))
+            };
+            let losses = sets.iter().zip(&squares).filter_map(of_set).chain(curriculum.least_loss);
+            losses.reduce(RobustLoss::wider).filter(|_| split.len() >= 10).unwrap_or_default()
+        };
+        let (whole, unseen) = (loss(&|_| true), sets.len() - 1);
+        let errors = [0, unseen]
+            .map(|set| task.robust_errors(sets[set], &residuals[set], &measure.scales, whole.scale));
+        // The error of the usual samples, raised by the geometric mean of how far the others are beyond them.
+        let beyond = RobustLoss::new(whole.scale, (100.0 * whole.scale).max(FAR * holds));
+        let excess = mean(squares.iter().flatten().map(|&square| beyond.value(square) / beyond.scale)).exp();
+        let rollouts = task.trials.iter().map(|spans| curriculum.final_error(task, tuning, theta, spans));
+        let mse = |set: usize| {
+            task.mse(&task.errors(
+                sets[set],
+                &residuals[set],
+                squares[set].iter().map(|&square| square < FAR * whole.scale),
+            ))
+        };
+        Self {
+            value: geometric_mean(rollouts.chain([excess * task.relative(&errors[1])])).min(f64::INFINITY),
+            training_error: mse(0),
+            validation_error: (unseen > 0).then(|| mse(unseen)),
+            gap: task.relative(&errors[1]) / task.relative(&errors[0]),
+            errors: errors[0].clone(),
+            // Once a core holds, the stages that are left must not widen the loss.
+            loss: if curriculum.outward.is_none() || whole.scale <= 2.0 * holds {
+                whole
+            } else {
+                loss(&|i| curriculum.reaches(task, i))
+            },
+        }
+    }
+}
