@@ -74,7 +74,7 @@ fn noise_explains_an_error_and_misfit_does_not() {
         (Grade::DoesNotHold, &Some(Diagnosis::NetworkTooSmall)),
         "{misfit}"
     );
-    assert!(misfit.set_aside.is_empty() && misfit.to_string().contains("\ncure: add blocks"));
+    assert!(misfit.set_aside.is_empty() && misfit.to_string().contains("\ncure: add blocks"), "{misfit}");
     assert_eq!(
         briefly().relative_tolerance(0.2).run(&mut Planar::new(0), &rippled).unwrap().grade,
         Grade::Holds

@@ -4,6 +4,8 @@
 //! pulls as in least squares while √m is below s, and then ever less, as s²/√m. So a glitch has no say, while a
 //! good sample that the map has yet to reach still draws it on.
 
+use crate::numerics::statistics::{mean, quantile};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RobustLoss {
     /// s².
@@ -24,6 +26,31 @@ impl RobustLoss {
 
     pub fn new(scale: f64, cutoff: f64) -> Self {
         if scale < Self::SQUARES.scale { Self { scale: scale.max(1e-150), cutoff } } else { Self::SQUARES }
+    }
+
+    /// The loss for samples with these squared residuals, in units in which the data are of size 1. Those below
+    /// `holds` hold, and s is up to `width` times a usual residual.
+    pub fn suiting(
+        squares: impl Iterator<Item = f64> + Clone,
+        holds: f64,
+        width: f64,
+        keeps_core: bool,
+    ) -> Self {
+        let share_below = |bound: f64| mean(squares.clone().map(|square| f64::from(square < bound)));
+        // Where a third of the data are far worse than the best tenth, even their faint pull adds up and ruins the
+        // core. The loss then hears only what is within reach of holding.
+        let core = (2.25 * quantile(squares.clone(), 0.1)).max(0.5 * holds);
+        if keeps_core && share_below(9.0 * core) < 2.0 / 3.0 {
+            return Self::new(core, 30.0 * core);
+        }
+        // The scale follows the median, or the larger residuals of those that hold, so that all these count alike.
+        let scale = width.powi(2) * quantile(squares.clone(), (0.9 * share_below(holds)).max(0.5));
+        // No say goes to a residual that is both far beyond the scale and larger than the data.
+        let cutoff = (100.0 * scale).max(1.0);
+        // Particles that escape come with others that nearly do, unlike glitches. Those must not bend the bulk.
+        let (median, heard) = (quantile(squares.clone(), 0.5), share_below(cutoff));
+        let nearly = (heard - share_below(400.0 * median)).min(10.0 * (1.0 - heard)).max(0.0);
+        Self::new((scale / (1.0 + 3e4 * nearly)).max(median / 3.0), cutoff)
     }
 
     /// The loss that hears all that either does.

@@ -94,7 +94,7 @@ impl Curriculum {
 
     /// The relative error of some residuals, under the loss that would suit them.
     fn error(&self, task: &Task<'_>, tuning: &Tuning, samples: &[usize], residuals: &[f64]) -> f64 {
-        let loss = tuning.loss(self.measure.squares(residuals), 0.0, false);
+        let loss = RobustLoss::suiting(self.measure.squares(residuals), 0.0, tuning.loss_width, false);
         task.relative(&task.robust_errors(samples, residuals, &self.measure.scales, loss.scale))
     }
 

@@ -38,7 +38,9 @@ impl Score {
                 let counted = Vec::from_iter(
                     set.iter().zip(squares).filter(|(i, _)| counts(**i)).map(|(_, square)| *square),
                 );
-                (!counted.is_empty()).then(|| tuning.loss(counted.into_iter(), holds, curriculum.keeps_core))
+                (!counted.is_empty()).then(|| {
+                    RobustLoss::suiting(counted.into_iter(), holds, tuning.loss_width, curriculum.keeps_core)
+                })
             };
             let losses = sets.iter().zip(&squares).filter_map(of_set).chain(curriculum.least_loss);
             losses.reduce(RobustLoss::wider).filter(|_| split.len() >= 10).unwrap_or_default()

@@ -1,8 +1,5 @@
 //! The constants of the strategy, and the decisions that rest on them alone.
 
-use crate::fit::solve::RobustLoss;
-use crate::numerics::statistics::{mean, quantile};
-
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     /// The effort for a fit whose iterations cost 8 ms, and the most. It grows as the square root of their cost.
@@ -94,31 +91,6 @@ impl Tuning {
             "robust-loss" => Self { loss_width: 1e40, ..self },
             _ => return None,
         })
-    }
-
-    /// The loss for samples with these squared residuals, in units in which the data are of size 1. Those below
-    /// `holds` hold.
-    pub fn loss(
-        &self,
-        squares: impl Iterator<Item = f64> + Clone,
-        holds: f64,
-        keeps_core: bool,
-    ) -> RobustLoss {
-        let share_below = |bound: f64| mean(squares.clone().map(|square| f64::from(square < bound)));
-        // Where a third of the data are far worse than the best tenth, even their faint pull adds up and ruins the
-        // core. The loss then hears only what is within reach of holding.
-        let core = (2.25 * quantile(squares.clone(), 0.1)).max(0.5 * holds);
-        if keeps_core && share_below(9.0 * core) < 2.0 / 3.0 {
-            return RobustLoss::new(core, 30.0 * core);
-        }
-        // The scale follows the median, or the larger residuals of those that hold, so that all these count alike.
-        let scale = self.loss_width.powi(2) * quantile(squares.clone(), (0.9 * share_below(holds)).max(0.5));
-        // No say goes to a residual that is both far beyond the scale and larger than the data.
-        let cutoff = (100.0 * scale).max(1.0);
-        // Particles that escape come with others that nearly do, unlike glitches. Those must not bend the bulk.
-        let (median, heard) = (quantile(squares.clone(), 0.5), share_below(cutoff));
-        let nearly = (heard - share_below(400.0 * median)).min(10.0 * (1.0 - heard)).max(0.0);
-        RobustLoss::new((scale / (1.0 + 3e4 * nearly)).max(median / 3.0), cutoff)
     }
 }
 
