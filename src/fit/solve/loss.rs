@@ -37,19 +37,22 @@ impl RobustLoss {
         keeps_core: bool,
     ) -> Self {
         let share_below = |bound: f64| mean(squares.clone().map(|square| f64::from(square < bound)));
-        // Where a third of the data are far worse than the best tenth, even their faint pull adds up and ruins the
+        // Where the best tenth hold and a third are far worse, even the faint pull of those adds up and ruins the
         // core. The loss then hears only what is within reach of holding.
-        let core = (2.25 * quantile(squares.clone(), 0.1)).max(0.5 * holds);
-        if keeps_core && share_below(9.0 * core) < 2.0 / 3.0 {
+        let best = quantile(squares.clone(), 0.1);
+        let core = (2.25 * best).max(0.5 * holds);
+        if keeps_core && best < holds && share_below(9.0 * core) < 2.0 / 3.0 {
             return Self::new(core, 30.0 * core);
         }
         // The scale follows the median, or the larger residuals of those that hold, so that all these count alike.
-        let scale = width.powi(2) * quantile(squares.clone(), (0.9 * share_below(holds)).max(0.5));
+        // While the map is as wrong as a glitch is, it stays close to them, or the glitches would shape it.
+        let usual = quantile(squares.clone(), (0.9 * share_below(holds)).max(0.5));
+        let scale = (width.powi(2) * usual).min(2.0 * usual + (width / 30.0).powi(2));
         // No say goes to a residual that is both far beyond the scale and larger than the data.
-        let cutoff = (100.0 * scale).max(1.0);
+        let cutoff = (25.0 * scale).max(1.0);
         // Particles that escape come with others that nearly do, unlike glitches. Those must not bend the bulk.
         let (median, heard) = (quantile(squares.clone(), 0.5), share_below(cutoff));
-        let nearly = (heard - share_below(400.0 * median)).min(10.0 * (1.0 - heard)).max(0.0);
+        let nearly = (heard - share_below(holds.max(400.0 * median))).min(10.0 * (1.0 - heard)).max(0.0);
         Self::new((scale / (1.0 + 3e4 * nearly)).max(median / 3.0), cutoff)
     }
 

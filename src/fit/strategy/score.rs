@@ -66,7 +66,7 @@ impl Score {
             gap: task.relative(&errors[1]) / task.relative(&errors[0]),
             errors: errors[0].clone(),
             // Once a core holds, the stages that are left must not widen the loss.
-            loss: if curriculum.outward.is_none() || whole.scale <= 2.0 * holds {
+            loss: if curriculum.outward.is_none() || whole.scale <= 2.25 * holds {
                 whole
             } else {
                 loss(&|i| curriculum.reaches(task, i))
