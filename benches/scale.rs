@@ -1,10 +1,10 @@
-//! `fit` on much data and on many weights: `cargo bench --bench scale -- [pairs] [weights] [growth]`.
+//! `fit` on much data and on many weights: `cargo bench --bench scale -- [pairs] [weights] [growth] [limit]`.
 //!
 //! The data are the flow of a Fermi–Pasta–Ulam–Tsingou lattice with fixed ends. Peak memory is that of the
 //! process, so run the cases one at a time to see each one's own.
 
 use std::error::Error;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use faer::linalg::solvers::Solve;
 use faer::{Mat, Side};
@@ -84,15 +84,24 @@ fn growth() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
+/// Ten million pairs, and one second.
+fn limit() -> Result<(), Box<dyn Error>> {
+    let (data, mut net) = (pairs::<3>(10_000_000, 0)?, Narrow::<f64, 3>::new(0));
+    let report = Fit::new().time_limit(Duration::from_secs(1)).run(&mut net, &data)?;
+    println!("{report}\ntest mse: {:.1e}", net.loss(&pairs::<3>(10_000, 1)?));
+    Ok(())
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let all = ["weights", "pairs", "growth"].map(String::from);
+    let all = ["weights", "pairs", "growth", "limit"].map(String::from);
     for name in if chosen.is_empty() { &all[..] } else { &chosen } {
         match name.as_str() {
             "pairs" => case::<3, Narrow<_, _>>(1_000_000)?,
             "weights" => case::<12, Wide<_, _>>(20_000)?,
             "growth" => growth()?,
-            _ => return Err(format!("`{name}` is no case: take pairs, weights or growth").into()),
+            "limit" => limit()?,
+            _ => return Err(format!("`{name}` is no case: take pairs, weights, growth or limit").into()),
         }
     }
     Ok(())

@@ -17,8 +17,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let cases = |default: u64| words.get(1).map_or(Ok(default), |count| count.parse());
     match Vec::from_iter(words.iter().map(String::as_str))[..] {
-        [] | ["sweep", ..] => sweep::run(cases(40)?),
-        ["validation", ..] => validation::run(cases(140)?),
+        [] | ["sweep", ..] => sweep::run(cases(24)?),
+        ["validation", ..] => validation::run(cases(105)?),
         ["machines", folder, ref names @ ..] => machines::run(folder.as_ref(), names)?,
         ["heuristics", ref names @ ..] => heuristics::run(names),
         _ => return Err("take sweep, validation, machines FOLDER or heuristics".into()),

@@ -52,7 +52,8 @@ impl RobustLoss {
         let cutoff = (25.0 * scale).max(1.0);
         // Particles that escape come with others that nearly do, unlike glitches. Those must not bend the bulk.
         let (median, heard) = (quantile(squares.clone(), 0.5), share_below(cutoff));
-        let nearly = (heard - share_below(holds.max(400.0 * median))).min(10.0 * (1.0 - heard)).max(0.0);
+        let nearly =
+            (heard - share_below((400.0 * median).max(1e-4 * holds))).min(10.0 * (1.0 - heard)).max(0.0);
         Self::new((scale / (1.0 + 3e4 * nearly)).max(median / 3.0), cutoff)
     }
 

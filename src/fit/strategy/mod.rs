@@ -127,7 +127,7 @@ impl<'a, 'm> Search<'a, 'm> {
             self.run(winner, usize::MAX, end);
             if left == 0
                 || self.monitor.work < end * self.monitor.budget
-                || winner.best.score.value > 0.7 * before
+                || winner.best.score.value > 0.85 * before
             {
                 break;
             }

@@ -8,7 +8,7 @@ pub struct Tuning {
     /// Factors on it. Rollouts make iterations dearer, and L-BFGS gains less from each.
     pub for_rollouts: f64,
     pub for_lbfgs: f64,
-    /// It grows by up to this many quarters, while the last one has cut the score by 30%.
+    /// It grows by up to this many quarters, while the last one has cut the score by 15%.
     pub extensions: usize,
     /// The shares of it at which the race of starts and the winner's run end.
     pub race_end: f64,
