@@ -90,7 +90,7 @@ fn fit(
             return Err(FitError::NotFinite);
         }
         // Constants alone count as trained once a fit has had the time to try.
-        if found.grade == Grade::DoesNotHold && if fresh.learns() { !was_trained } else { stop.is_limit() } {
+        if found.grade != Grade::Holds && if fresh.learns() { !was_trained } else { stop.is_limit() } {
             return Err(FitError::Untrained(stop));
         }
     }
