@@ -35,6 +35,8 @@ pub struct Report {
     pub set_aside_rows: Vec<usize>,
     /// The number of pairs or steps in the data.
     pub pairs: usize,
+    /// The number that the errors and the search for bad values cover: all, unless a time limit was too short for that.
+    pub examined: usize,
     /// Why the fit stopped.
     pub stop: Stop,
     /// The solver that it chose.
@@ -45,7 +47,7 @@ pub struct Report {
     pub starts: usize,
     /// The time that the call took.
     pub elapsed: Duration,
-    /// The error of the given weights. Of large data, an even sample is measured.
+    /// The error of the given weights. Of large data, a sample is measured.
     pub initial_error: f64,
     /// The error of the returned weights, on all the data.
     pub training_error: f64,
@@ -143,9 +145,15 @@ impl Report {
             let more = items.len().checked_sub(most + 1).map(|more| format!("and {} more", more + 1));
             Vec::from_iter(items.iter().take(most).map(usize::to_string).chain(more)).join(", ")
         };
+        if self.examined < self.pairs {
+            lines.push((
+                "examined",
+                format!("{} of {} pairs, within the time limit", self.examined, self.pairs),
+            ));
+        }
         if !self.set_aside.is_empty() {
             let (count, pairs) = (self.set_aside.len(), list(&self.set_aside));
-            lines.push(("set aside", format!("{count} of {} pairs, counted from 0: {pairs}", self.pairs)));
+            lines.push(("set aside", format!("{count} of {} pairs, counted from 0: {pairs}", self.examined)));
         }
         if !self.set_aside_rows.is_empty() {
             lines.push(("their rows in the file", list(&self.set_aside_rows)));

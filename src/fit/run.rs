@@ -2,16 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::assess::{self, Assessment, Diagnosis, Fitted, Grade, rollouts, uncertainty};
+use super::assess::{self, Assessment, Diagnosis, Ending, Fitted, Grade, HURRIED, rollouts, uncertainty};
 use super::error::FitError;
 use super::problem::{Task, WATCHED, constants};
 use super::report::{Method, Report};
 use super::scaling::Chart;
 use super::settings::Settings;
 use super::setup::{Job, Setup};
-use super::strategy::{Callback, Candidate, Monitor, Score, Search};
+use super::strategy::{Callback, Candidate, Monitor, Score, Search, Stop};
 use crate::layout::Role;
-use crate::numerics::statistics::evenly;
 use crate::verdict::Verdict;
 
 /// Given weights count as trained if they score this much better than with every learned potential at 0.
@@ -45,7 +44,10 @@ fn fit(
     let was_trained = !fresh.learns() || at_first.best.score.value < TRAINED * blank.value;
 
     let mut limits = settings.limits;
-    limits.time = limits.time.map(|limit| limit - time_for_all(task, given).min(limit / 2));
+    // The assessment's pass over all the data may have a quarter of a time limit.
+    let for_all = limits.time.map_or(Duration::ZERO, |_| time_for_all(task, given));
+    let hurried = task.data.len() > HURRIED && limits.time.is_some_and(|limit| for_all > limit / 4);
+    limits.time = limits.time.map(|limit| limit - if hurried { limit / 10 } else { for_all.min(limit / 4) });
     let monitor = Monitor::new(limits, callback.map(|callback| callback as _), job.began);
     let mut search = Search::new(task, tuning, monitor, settings.effort.unwrap_or(1.0));
     let (mut winner, starts) = search.race(was_trained.then(|| at_first.clone()), &fresh, given);
@@ -69,7 +71,8 @@ fn fit(
             candidate.resume(last, last.split.training.len());
         }
         let fitted = Fitted::new(candidate, theta);
-        let found = assess::assess(task, &fitted, memorises);
+        let found =
+            assess::assess(task, &fitted, Ending { memorises, converged: stop == Stop::Converged, hurried });
         let constants = uncertainty::constants(task, &fitted, &job.model.layout());
         (fitted.theta, found, constants)
     };
@@ -108,6 +111,7 @@ fn fit(
         set_aside_rows: found.set_aside.iter().filter_map(|&i| task.data.row(i)).collect(),
         set_aside: found.set_aside,
         pairs: task.data.len(),
+        examined: found.examined,
         stop,
         method: if task.cost.has_curvature { Method::LevenbergMarquardt } else { Method::Lbfgs },
         iterations: history.len() - 1,
@@ -144,7 +148,12 @@ fn verdict(task: &Task<'_>, set_aside: &[usize]) -> Verdict {
 /// The mean squared error of other weights on the samples that are not set aside, or on a sample of many.
 fn error_of(task: &Task<'_>, theta: &[f64], found: &Assessment) -> f64 {
     let counts = |&i: &usize| task.sample_weight(i) > 0.0 && found.set_aside.binary_search(&i).is_err();
-    let samples = Vec::from_iter(evenly(task.data.len(), 32 * WATCHED).filter(counts));
+    let samples = if task.data.len() > HURRIED {
+        task.split.sample(4 * WATCHED)
+    } else {
+        (0..task.data.len()).collect()
+    };
+    let samples = Vec::from_iter(samples.into_iter().filter(counts));
     task.mse(&task.errors(&samples, &task.residuals(theta, &samples), std::iter::repeat(true)))
 }
 
@@ -152,5 +161,5 @@ fn error_of(task: &Task<'_>, theta: &[f64], found: &Assessment) -> f64 {
 fn time_for_all(task: &Task<'_>, theta: &[f64]) -> Duration {
     let (began, some) = (Instant::now(), Vec::from_iter(0..task.data.len().min(4 * WATCHED)));
     task.residuals(theta, &some);
-    began.elapsed().mul_f64(1.5 * task.data.len() as f64 / some.len() as f64)
+    began.elapsed().mul_f64(2.0 * task.data.len() as f64 / some.len() as f64)
 }

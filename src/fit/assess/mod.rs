@@ -29,6 +29,8 @@ use evidence::Evidence;
 const OPTIMISM: f64 = 2.0;
 /// Samples that one thread screens at a time.
 const CHUNK: usize = 4096;
+/// The samples that a hurried fit screens.
+pub const HURRIED: usize = 32 * WATCHED;
 
 pub struct Assessment {
     pub grade: Grade,
@@ -36,6 +38,8 @@ pub struct Assessment {
     pub region: Region,
     /// In rising order.
     pub set_aside: Vec<usize>,
+    /// The number of samples that they were sought among.
+    pub examined: usize,
     /// Mean squared errors of the samples that are not set aside.
     pub training_error: f64,
     pub validation_error: Option<f64>,
@@ -50,8 +54,19 @@ pub fn can_leave_out(task: &Task<'_>) -> bool {
     task.cost.has_curvature && task.split.len() <= task.cost.room().min(10 * WATCHED)
 }
 
-/// If the fit `memorises` its training samples, the held-out ones have not trained.
-pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, memorises: bool) -> Assessment {
+/// How a fit ended.
+#[derive(Clone, Copy)]
+pub struct Ending {
+    /// Whether it passes through its training samples. The held-out ones have then not trained.
+    pub memorises: bool,
+    /// Whether its error had ceased to fall.
+    pub converged: bool,
+    /// Whether time is too short for a pass over all the data.
+    pub hurried: bool,
+}
+
+pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, ending: Ending) -> Assessment {
+    let Ending { memorises, converged, hurried } = ending;
     let (split, width, is_small) = (task.split, task.width(), can_leave_out(task));
     let held = &split.validation[..split.validation.len().min(WATCHED)];
     let samples = split.sample(if is_small { split.len() } else { WATCHED });
@@ -77,10 +92,18 @@ pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, memorises: bool) -> Assessme
         quantile(sizes.map(|(square, _)| square.sqrt()), 0.5)
     };
     let overfits = counted(&unseen) > OPTIMISM * counted(&residuals);
-    let noise = noise::deviations(&evidence);
+    let noise = noise::deviations(&evidence, converged);
 
     let screen = Screen::new(task, fitted.measure, &evidence, noise.is_some());
-    let Survey { set_aside, sums, weight, bounds } = survey(task, fitted, &screen);
+    let some = hurried.then(|| {
+        let mut some = [&split.sample(HURRIED)[..], held].concat();
+        some.sort_unstable();
+        some.dedup();
+        some
+    });
+    let examined = some.as_ref().map_or(task.data.len(), Vec::len);
+    let Survey { set_aside, sums, weight, bounds } =
+        survey(task, fitted, &screen, examined, &|place| some.as_ref().map_or(place, |some| some[place]));
     let is_kept = |sample: &usize| set_aside.binary_search(sample).is_err();
     let mse = |samples: &[usize], residuals: &[f64]| {
         task.mse(&task.errors(samples, residuals, samples.iter().map(is_kept)))
@@ -95,7 +118,17 @@ pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, memorises: bool) -> Assessme
     let covered = Vec::from_iter(split.sample(4 * WATCHED).into_iter().filter(is_kept));
     let region = Region::new(task, &covered, bounds, part.as_deref());
     let scattered = noise.is_some();
-    Assessment { grade, accuracy, region, set_aside, training_error, validation_error, overfits, scattered }
+    Assessment {
+        grade,
+        accuracy,
+        region,
+        set_aside,
+        examined,
+        training_error,
+        validation_error,
+        overfits,
+        scattered,
+    }
 }
 
 /// Leaving out the end of a trajectory is an extrapolation, which the linear estimate overstates without bound. So
@@ -113,7 +146,7 @@ fn tempered(task: &Task<'_>, fitted: &Fitted<'_>, unseen: &[f64]) -> Vec<f64> {
     tempered
 }
 
-/// What one pass over all the data finds.
+/// What one pass over the data finds.
 struct Survey {
     set_aside: Vec<usize>,
     /// Of the other samples: each component's weighted sum of squares, the sum of the weights, and the bounds of
@@ -123,15 +156,23 @@ struct Survey {
     bounds: Vec<(f64, f64)>,
 }
 
-fn survey(task: &Task<'_>, fitted: &Fitted<'_>, screen: &Screen<'_>) -> Survey {
+/// Passes over `count` samples, which `sample` gives in rising order.
+fn survey(
+    task: &Task<'_>,
+    fitted: &Fitted<'_>,
+    screen: &Screen<'_>,
+    count: usize,
+    sample: &(dyn Fn(usize) -> usize + Sync),
+) -> Survey {
     let (data, width) = (task.data, task.width());
     let empty = || {
         let bounds = vec![(f64::MAX, f64::MIN); 2 * data.planes() + data.parameter_count()];
         Survey { set_aside: Vec::new(), sums: vec![0.0; width], weight: 0.0, bounds }
     };
     let chunk = |first: usize| {
-        let samples =
-            Vec::from_iter((first..data.len().min(first + CHUNK)).filter(|&i| task.sample_weight(i) > 0.0));
+        let samples = Vec::from_iter(
+            (first..count.min(first + CHUNK)).map(sample).filter(|&i| task.sample_weight(i) > 0.0),
+        );
         let (mut found, mut residuals) = (empty(), vec![0.0; samples.len() * width]);
         task.problem.residuals(&fitted.theta, &singles(&samples), &mut residuals);
         for (&i, residuals) in samples.iter().zip(residuals.chunks_exact(width)) {
@@ -146,7 +187,7 @@ fn survey(task: &Task<'_>, fitted: &Fitted<'_>, screen: &Screen<'_>) -> Survey {
         }
         found
     };
-    let chunks: Vec<Survey> = (0..data.len()).into_par_iter().step_by(CHUNK).map(chunk).collect();
+    let chunks: Vec<Survey> = (0..count).into_par_iter().step_by(CHUNK).map(chunk).collect();
     chunks.into_iter().fold(empty(), |mut all, part| {
         all.set_aside.extend(part.set_aside);
         all.weight += part.weight;

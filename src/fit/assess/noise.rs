@@ -10,12 +10,14 @@ const FEWEST: usize = 20;
 const MEDIAN: f64 = 0.6745;
 /// Misfit stays alike over about this distance, in spreads of a coordinate.
 const CORRELATION_LENGTH: f64 = 0.25;
+const FARTHEST: f64 = 2.0 * CORRELATION_LENGTH;
 /// The level of noise varies by less than this factor over the middle three fifths of the data. It is not quite
 /// even, as the map stretches the noise of its inputs.
 const EVEN: f64 = 2.5;
 
-/// The standard deviation of each component's relative residuals, if they are noise.
-pub fn deviations(evidence: &Evidence) -> Option<Vec<f64>> {
+/// The standard deviation of each component's relative residuals, if they are noise. `converged` tells whether the
+/// fit's error had ceased to fall.
+pub fn deviations(evidence: &Evidence, converged: bool) -> Option<Vec<f64>> {
     let samples = &evidence.samples;
     let levels = Vec::from_iter(samples.iter().map(|sample| evidence.level(&sample.neighbours)));
     let unevenness = quantile(levels.iter().copied(), 0.8) / quantile(levels.iter().copied(), 0.2);
@@ -34,6 +36,8 @@ pub fn deviations(evidence: &Evidence) -> Option<Vec<f64>> {
     let allowed = 0.35 / (1.0 + distance / CORRELATION_LENGTH.powi(2)) + 2.0 / (pairs.len() as f64).sqrt();
 
     let deviation = |c: usize| quantile(samples.iter().map(|sample| sample.residuals[c].abs()), 0.5) / MEDIAN;
-    let is_noise = pairs.len() >= FEWEST && correlation < allowed && unevenness < EVEN;
+    // In many dimensions even the nearest samples share no misfit. An error that still falls is then no noise.
+    let can_tell = pairs.len() >= FEWEST && (converged || distance < FARTHEST.powi(2));
+    let is_noise = can_tell && correlation < allowed && unevenness < EVEN;
     is_noise.then(|| (0..samples[0].residuals.len()).map(deviation).collect())
 }
