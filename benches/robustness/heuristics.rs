@@ -21,7 +21,7 @@ enum Kind {
     Glitches,
     /// Orbits of 60 steps with 0.3% of noise. The error is that after 60 steps.
     Orbits,
-    /// The box is so large that particles escape. The error is that of the best tenth.
+    /// The box is so large that particles escape. The error is the share of pairs that do not hold.
     Escaping,
 }
 
@@ -40,17 +40,25 @@ const NOISY: &[Case] = &[
     ("duffing", MIXED, 100, Kind::Noisy),
     ("toda", POLYNOMIAL, 100, Kind::Noisy),
     ("plummer", DEEP, 100, Kind::Noisy),
+    ("quartic", POLYNOMIAL, 200, Kind::NoisePlane),
 ];
-const MANY: &[Case] = &[("duffing", SMALL, 50_000, Kind::Exact)];
-const FORMULA: &str = "(qSh(K) o pSh(-V) o qSh(K))^20 where K: each(|p| p * p / m; m = 1e-9), V: each(|q| a * q^2 + b * q^4; a = 1e9, b = 1.0)";
+const MANY: &[Case] = &[("duffing", SMALL, 20_000, Kind::Exact)];
+const FORMULA: &str = "(qSh(K) o pSh(-V) o qSh(K))^20 where K: each(|p| p * p / m; m = 1e9), V: each(|q| a * q^2 + b * q^4; a = 1e-9, b = 1e-12)";
 
 const HEURISTICS: [(&str, &[Case]); 12] = [
     ("robust-loss", &[("duffing", SMALL, 300, Kind::Glitches), ("toda", SMALL, 300, Kind::Glitches)]),
     ("core", &[("henon", SMALL, 1000, Kind::Escaping), ("sextupoles", SMALL, 1000, Kind::Escaping)]),
     ("corrections", FEW),
     ("starts", FEW),
-    ("extension", FEW),
-    ("last-pass", FEW),
+    ("extension", &[("duffing", MIXED, 300, Kind::Exact), ("twist", POLYNOMIAL, 300, Kind::Exact)]),
+    (
+        "last-pass",
+        &[
+            ("toda", SMALL, 40, Kind::Noisy),
+            ("duffing", SMALL, 60, Kind::Noisy),
+            ("quartic", SMALL, 60, Kind::Exact),
+        ],
+    ),
     ("prior", NOISY),
     ("balance", &[("quartic", SMALL, 300, Kind::NoisePlane)]),
     ("rollouts", &[("twist", SMALL, 600, Kind::Orbits), ("quartic", SMALL, 600, Kind::Orbits)]),
@@ -98,7 +106,10 @@ fn measure(case: Case, fit: &Fit<'_>) -> [f64; 2] {
             Kind::Orbits => {
                 quantile(&squared_errors(&net.pow(60).expect("a small power"), &test, &[1.0]), 0.5)
             }
-            Kind::Escaping => quantile(&squared_errors(&net, &test, &[1.0]), 0.1),
+            Kind::Escaping => {
+                let spread = 4.0 * system(case.0).reach[0] / 3f64.sqrt();
+                mean(squared_errors(&net, &test, &[spread]).into_iter().map(|error| f64::from(error > 1e-6)))
+            }
             Kind::NoisePlane => quantile(&squared_errors(&net, &test, &[1.0, f64::INFINITY]), 0.99),
             _ => quantile(&squared_errors(&net, &test, &[1.0]), 0.99),
         };

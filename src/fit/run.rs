@@ -9,7 +9,7 @@ use super::report::{Method, Report};
 use super::scaling::Chart;
 use super::settings::Settings;
 use super::setup::{Job, Setup};
-use super::strategy::{Callback, Candidate, Monitor, Score, Search, Stop};
+use super::strategy::{Callback, Candidate, Monitor, Origin, Score, Search, Stop};
 use crate::layout::Role;
 use crate::verdict::Verdict;
 
@@ -39,7 +39,7 @@ fn fit(
     let whole = &task.on(rejoined.as_ref().unwrap_or(task.split));
 
     let (fresh, continued, x) = constants::charts(&setup.chart, task, given, tuning.magnitudes);
-    let at_first = Candidate::new(task, tuning, &continued, x, false);
+    let at_first = Candidate::new(task, tuning, &continued, x, Origin::Given);
     let blank = Score::new(task, tuning, &at_first.curriculum, &fresh.theta(&vec![0.0; fresh.len()]));
     let was_trained = !fresh.learns() || at_first.best.score.value < TRAINED * blank.value;
 

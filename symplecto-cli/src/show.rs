@@ -13,6 +13,9 @@ use symplecto::{DynMap, DynNetwork};
 use crate::map::{Map, Member, difference};
 use crate::printable;
 
+/// Newton's method and the tunes take a time that grows as N³.
+const MAX_PLANES: usize = 200;
+
 #[derive(clap::Args)]
 pub struct Options {
     /// A weight file, or the folder that fit wrote
@@ -57,6 +60,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 }
 
 fn linear_motion(map: &Map, parameters: &[f64], bounds: &[(f64, f64)], names: &[String]) -> Vec<String> {
+    if map.net.planes() > MAX_PLANES {
+        return vec![format!("fixed point: not sought for N above {MAX_PLANES}")];
+    }
     let Some(z) = fixed_point(&map.net, parameters, bounds) else {
         return vec!["fixed point: none was found from the middle of the region".into()];
     };

@@ -1,6 +1,6 @@
 //! One start: its weights, what it trains on, and the best that it has reached.
 
-use super::curriculum::Curriculum;
+use super::curriculum::{Curriculum, Origin};
 use super::score::Score;
 use super::tuning::{Tuning, has_stalled, prior_strength};
 use crate::fit::problem::{Scaled, Task, WATCHED, count};
@@ -43,8 +43,8 @@ pub struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    pub fn new(task: &Task<'_>, tuning: &'a Tuning, chart: &'a Chart, x: Vec<f64>, keeps_core: bool) -> Self {
-        let (mut curriculum, theta) = (Curriculum::new(task, tuning, keeps_core), chart.theta(&x));
+    pub fn new(task: &Task<'_>, tuning: &'a Tuning, chart: &'a Chart, x: Vec<f64>, origin: Origin) -> Self {
+        let (mut curriculum, theta) = (Curriculum::new(task, tuning, origin), chart.theta(&x));
         let score = Score::new(task, tuning, &curriculum, &theta);
         curriculum.measure.loss = score.loss;
         curriculum.prepare(task, tuning, &theta);

@@ -8,12 +8,23 @@ use crate::fit::solve::RobustLoss;
 use crate::numerics::linear::square;
 use crate::numerics::statistics::quantile;
 
+/// What a start began from.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Origin {
+    /// New weights, on all the data.
+    #[default]
+    New,
+    /// New weights at the data's core, which they then keep at the cost of the outer data.
+    Core,
+    /// The user's weights, which an earlier fit may have trained on the held-out samples too.
+    Given,
+}
+
 #[derive(Clone, Default)]
 pub struct Curriculum {
     /// The length of the prefix of the training samples that is in use.
     pub size: usize,
-    /// Whether it began at the data's core, which it then keeps at the cost of the outer data.
-    pub keeps_core: bool,
+    pub origin: Origin,
     /// While it grows outward: its stage, and the distance from the centre up to which samples are in use.
     pub outward: Option<(usize, f64)>,
     pub horizon: usize,
@@ -37,18 +48,12 @@ fn radius(task: &Task<'_>, sample: usize) -> f64 {
 }
 
 impl Curriculum {
-    pub fn new(task: &Task<'_>, tuning: &Tuning, keeps_core: bool) -> Self {
+    pub fn new(task: &Task<'_>, tuning: &Tuning, origin: Origin) -> Self {
         let balance = vec![1.0; task.width()];
         let measure = Measure { scales: task.scales(&balance), ..Measure::default() };
-        let mut new = Self {
-            size: first_size(task, tuning),
-            keeps_core,
-            horizon: 1,
-            balance,
-            measure,
-            ..Self::default()
-        };
-        new.grow_to(task, tuning, if keeps_core { 1 } else { tuning.stages });
+        let mut new =
+            Self { size: first_size(task, tuning), origin, horizon: 1, balance, measure, ..Self::default() };
+        new.grow_to(task, tuning, if origin == Origin::Core { 1 } else { tuning.stages });
         new
     }
 
@@ -57,7 +62,7 @@ impl Curriculum {
         let first = first_size(task, tuning);
         let pool = &task.split.training[..task.split.training.len().min(first.max(WATCHED))];
         let share = (stage as f64 / tuning.stages as f64).max(8.0 / pool.len() as f64).min(1.0);
-        self.size = if self.keeps_core { pool.len() } else { first };
+        self.size = if self.origin == Origin::Core { pool.len() } else { first };
         self.outward =
             (stage < tuning.stages).then(|| (stage, quantile(pool.iter().map(|&i| radius(task, i)), share)));
     }

@@ -10,6 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 pub use candidate::Candidate;
+pub use curriculum::Origin;
 pub use monitor::{Callback, Limits, Monitor, Progress, Stop};
 pub use score::Score;
 pub use tuning::Tuning;
@@ -78,10 +79,10 @@ impl<'a, 'm> Search<'a, 'm> {
         let iterations = tuning.race_iterations * if task.trials.is_empty() { 2 } else { 3 } / 2;
         let (mut leader, mut starts, mut keeps_core) = (None::<Candidate<'c>>, 0, false);
         loop {
-            let is_new = trained.is_none();
+            let (is_new, origin) = (trained.is_none(), if keeps_core { Origin::Core } else { Origin::New });
             let mut start = trained
                 .take()
-                .unwrap_or_else(|| Candidate::new(task, tuning, chart, chart.draw(&mut rng), keeps_core));
+                .unwrap_or_else(|| Candidate::new(task, tuning, chart, chart.draw(&mut rng), origin));
             self.monitor.begin(&start.best.score);
             self.solver.restart();
             (self.began, starts) = (self.monitor.spent(), starts + 1);

@@ -1,6 +1,6 @@
 //! How well some weights do, in one number that bad values hardly move.
 
-use super::curriculum::Curriculum;
+use super::curriculum::{Curriculum, Origin};
 use super::tuning::Tuning;
 use crate::fit::problem::{Task, WATCHED};
 use crate::fit::solve::RobustLoss;
@@ -39,7 +39,12 @@ impl Score {
                     set.iter().zip(squares).filter(|(i, _)| counts(**i)).map(|(_, square)| *square),
                 );
                 (!counted.is_empty()).then(|| {
-                    RobustLoss::suiting(counted.into_iter(), holds, tuning.loss_width, curriculum.keeps_core)
+                    RobustLoss::suiting(
+                        counted.into_iter(),
+                        holds,
+                        tuning.loss_width,
+                        curriculum.origin == Origin::Core,
+                    )
                 })
             };
             let losses = sets.iter().zip(&squares).filter_map(of_set).chain(curriculum.least_loss);
@@ -59,8 +64,10 @@ impl Score {
                 squares[set].iter().map(|&square| square < FAR * whole.scale),
             ))
         };
+        let judged = if curriculum.origin == Origin::Given { &errors[..] } else { &errors[1..] };
+        let one_step = excess * geometric_mean(judged.iter().map(|errors| task.relative(errors)));
         Self {
-            value: geometric_mean(rollouts.chain([excess * task.relative(&errors[1])])).min(f64::INFINITY),
+            value: geometric_mean(rollouts.chain([one_step])).min(f64::INFINITY),
             training_error: mse(0),
             validation_error: (unseen > 0).then(|| mse(unseen)),
             gap: task.relative(&errors[1]) / task.relative(&errors[0]),
