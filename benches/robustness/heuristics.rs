@@ -21,8 +21,8 @@ enum Kind {
     Glitches,
     /// Orbits of 60 steps with 0.3% of noise. The error is that after 60 steps.
     Orbits,
-    /// The box is so large that particles escape. The error is the share of pairs that do not hold.
-    Escaping,
+    /// The box is so large that its outer part cannot be learned. The error is the share of pairs that do not hold.
+    Wide,
 }
 
 /// A system, a network, the number of pairs and their kind.
@@ -43,20 +43,20 @@ const NOISY: &[Case] = &[
     ("quartic", POLYNOMIAL, 200, Kind::NoisePlane),
 ];
 const MANY: &[Case] = &[("duffing", SMALL, 20_000, Kind::Exact)];
-const FORMULA: &str = "(qSh(K) o pSh(-V) o qSh(K))^20 where K: each(|p| p * p / m; m = 1e9), V: each(|q| a * q^2 + b * q^4; a = 1e-9, b = 1e-12)";
+const FORMULA: &str = "(qSh(K) o pSh(-V) o qSh(K))^20 where K: each(|p| p * p / m; m = 1e30), V: each(|q| a * q^2 + b * q^4; a = 1e-30, b = 1e-25)";
 
-const HEURISTICS: [(&str, &[Case]); 12] = [
+const HEURISTICS: [(&str, &[Case]); 11] = [
     ("robust-loss", &[("duffing", SMALL, 300, Kind::Glitches), ("toda", SMALL, 300, Kind::Glitches)]),
-    ("core", &[("henon", SMALL, 1000, Kind::Escaping), ("sextupoles", SMALL, 1000, Kind::Escaping)]),
+    ("core", &[("twist", SMALL, 1000, Kind::Wide), ("duffing", SMALL, 1000, Kind::Wide)]),
     ("corrections", FEW),
     ("starts", FEW),
     ("extension", &[("duffing", MIXED, 300, Kind::Exact), ("twist", POLYNOMIAL, 300, Kind::Exact)]),
     (
         "last-pass",
         &[
-            ("toda", SMALL, 40, Kind::Noisy),
-            ("duffing", SMALL, 60, Kind::Noisy),
-            ("quartic", SMALL, 60, Kind::Exact),
+            ("twist", SMALL, 60, Kind::Orbits),
+            ("quartic", SMALL, 60, Kind::Orbits),
+            ("toda", SMALL, 60, Kind::Orbits),
         ],
     ),
     ("prior", NOISY),
@@ -64,7 +64,6 @@ const HEURISTICS: [(&str, &[Case]); 12] = [
     ("rollouts", &[("twist", SMALL, 600, Kind::Orbits), ("quartic", SMALL, 600, Kind::Orbits)]),
     ("magnitudes", &[("twist", FORMULA, 200, Kind::Exact)]),
     ("subset", MANY),
-    ("sampled-curvature", MANY),
 ];
 
 /// The training and the test data.
@@ -88,7 +87,7 @@ fn data((name, _, pairs, kind): Case, seed: u64) -> [Dataset; 2] {
             test = training.iter().map(|orbit| vec![orbit[0].clone(), orbit[steps].clone()]).collect();
             training = system.noisy(training, 3e-3, &mut rng);
         }
-        Kind::Escaping => {
+        Kind::Wide => {
             for pair in training.iter_mut().chain(&mut test) {
                 *pair = system.orbit(pair[0].iter().map(|x| 4.0 * x).collect(), 1, 1.0);
             }
@@ -106,7 +105,7 @@ fn measure(case: Case, fit: &Fit<'_>) -> [f64; 2] {
             Kind::Orbits => {
                 quantile(&squared_errors(&net.pow(60).expect("a small power"), &test, &[1.0]), 0.5)
             }
-            Kind::Escaping => {
+            Kind::Wide => {
                 let spread = 4.0 * system(case.0).reach[0] / 3f64.sqrt();
                 mean(squared_errors(&net, &test, &[spread]).into_iter().map(|error| f64::from(error > 1e-6)))
             }

@@ -85,7 +85,7 @@ impl Cost {
 
     /// Enough samples for `ratio` residuals to each unknown.
     pub fn samples_for(&self, ratio: usize) -> usize {
-        ratio.saturating_mul(self.unknowns).div_ceil(self.width)
+        (ratio * self.unknowns).div_ceil(self.width)
     }
 
     /// The most samples whose Jacobian is held.

@@ -91,9 +91,8 @@ impl<'a> Candidate<'a> {
 
     /// Takes one iteration, and gives its cost. `spent` is the share that is over of what the fit has for this start.
     pub fn advance(&mut self, task: &Task<'_>, solver: &mut dyn Solver, spent: f64) -> f64 {
-        let Curriculum { batch, scales, weights, measure, horizon, size, .. } = &self.curriculum;
-        let enough = task.cost.samples_for(self.tuning.curvature).max(WATCHED).min(task.cost.room());
-        let curvature_samples = if *horizon == 1 { weights.len().min(enough) } else { weights.len() };
+        let Curriculum { batch, scales, weights, measure, size, .. } = &self.curriculum;
+        let curvature_samples = weights.len().min(task.cost.room());
         let problem = &Scaled { problem: task.problem, chart: self.chart, batch, scales };
         let objective =
             Objective { problem, weights, loss: measure.loss, prior: &self.prior, curvature_samples };

@@ -26,8 +26,6 @@ pub struct Tuning {
 
     /// The first subset of large data has this many samples, or 4 residuals to each unknown.
     pub subset: usize,
-    /// The curvature comes from at most this many residuals to each unknown.
-    pub curvature: usize,
     /// Iterations on one step alone, and then on each horizon.
     pub horizon_iterations: [usize; 2],
     /// The relative mean squared error up to which a rollout still tells which way to go.
@@ -61,7 +59,6 @@ impl Default for Tuning {
             magnitudes: true,
             stages: 10,
             subset: 1024,
-            curvature: 48,
             horizon_iterations: [100, 16],
             tracking: 0.05,
             last_pass: true,
@@ -82,7 +79,6 @@ impl Tuning {
             "magnitudes" => Self { magnitudes: false, ..self },
             "core" => Self { stages: 1, ..self },
             "subset" => Self { subset: usize::MAX, ..self },
-            "sampled-curvature" => Self { curvature: usize::MAX, ..self },
             "rollouts" => Self { tracking: 0.0, ..self },
             "last-pass" => Self { last_pass: false, ..self },
             "corrections" => Self { corrections: 1, ..self },
