@@ -1,12 +1,14 @@
 //! The laws that every block and potential obeys, in both kinds of network, both precisions and every
 //! instruction set.
 
+#[cfg(feature = "dynamic")]
 mod dynamic;
 mod laws;
 mod names;
 mod subject;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(feature = "dynamic")]
 mod twins;
 
 use symplecto::prelude::*;
@@ -62,6 +64,7 @@ macro_rules! obey {
             }
 
             #[test]
+            #[cfg(feature = "dynamic")]
             fn made_at_run_time() {
                 let formula = $net::<f64, $n>::LAYOUT.formula;
                 let double = &mut dynamic::Interpreted::<f64>::new(formula, $n);
@@ -84,6 +87,7 @@ obey! {
 
 /// The interpreter has kernels of their own for these, on each number of planes up to three.
 #[test]
+#[cfg(feature = "dynamic")]
 fn ridges_of_polynomials_made_at_run_time() {
     let formula = "[Ridge(4 * R); 3] o qSh(K) where R: poly(4), K: each(|p| p^2 / 4)";
     for planes in 1..=4 {

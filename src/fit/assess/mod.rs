@@ -94,7 +94,7 @@ pub fn assess(task: &Task<'_>, fitted: &Fitted<'_>, ending: Ending) -> Assessmen
     let overfits = counted(&unseen) > OPTIMISM * counted(&residuals);
     let noise = noise::deviations(&evidence, converged);
 
-    let screen = Screen::new(task, fitted.measure, &evidence, noise.is_some());
+    let screen = Screen::new(task, fitted.measure, &evidence, noise.is_some() && !overfits);
     let some = hurried.then(|| {
         let mut some = [&split.sample(HURRIED)[..], held].concat();
         some.sort_unstable();
