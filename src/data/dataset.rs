@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::breaks::unbroken;
+use super::gaps::{Gap, Places};
 use super::lines::LineNumbers;
 use super::{DataError, Origin};
 use crate::{Real, TrainError};
@@ -35,6 +36,8 @@ pub struct Dataset<T = f64> {
     pub(super) ends: Vec<usize>,
     /// The line of each pair's target; empty unless a reader made the data.
     pub(super) lines: LineNumbers,
+    pub(super) gaps: Vec<Gap<T>>,
+    pub(super) places: Places,
     pub(super) origin: Origin,
 }
 
@@ -61,7 +64,8 @@ impl<T: Real> Dataset<T> {
     /// `parameters` has K numbers for each step, and a trajectory has one step fewer than it has states.
     ///
     /// A trajectory ends where it turns to NaN, to zeros or to a frozen state, and [`Origin::lost`] counts it.
-    /// Elsewhere a state with NaN parts it in two.
+    /// Elsewhere a state with NaN parts it in two, though a fit to noisy data follows the motion across the gap. A
+    /// momentum that is NaN in most states counts as [not measured](Origin::unmeasured).
     pub fn from_trajectories(
         planes: usize,
         states: Vec<T>,
@@ -80,10 +84,13 @@ impl<T: Real> Dataset<T> {
         }
         let empty = Self::empty(planes, count_parameters(steps, &parameters)?, Origin::default());
         let mut data = Self { states, parameters, ..empty };
+        data.find_unmeasured();
+        let mut starts = Vec::new();
         let (mut spans, mut start, mut first, mut lost, mut stepless, mut missing) =
             (Vec::new(), 0, 0, 0, 0, 0);
         for (trajectory, &length) in lengths.iter().enumerate() {
             let (alive, count) = (data.before_loss(start..start + length), spans.len());
+            starts.push(start);
             lost += usize::from(alive.len() < length);
             missing += alive.clone().filter(|&i| !all_finite(data.state(i))).count();
             for span in unbroken(alive, |i| all_finite(data.state(i)) && all_finite(data.state(i + 1))) {
@@ -96,10 +103,53 @@ impl<T: Real> Dataset<T> {
             stepless += usize::from(spans.len() == count);
             (start, first) = (start + length, first + length.saturating_sub(1));
         }
+        let owner = |row: usize| starts.partition_point(|&start| start <= row);
+        data.note_gaps(&spans, |from, to| (owner(from) == owner(to)).then(|| to - from));
+        data.places.0 = spans.iter().map(|(span, _)| span.start).chain([count]).collect();
         data.keep(spans.into_iter());
         data.origin.count(Origin::MISSING, missing);
         data.origin.note_losses(lost, stepless);
-        if data.ends.is_empty() { Err(DataError::NoSteps) } else { Ok(data) }
+        if data.ends.is_empty() {
+            return Err(DataError::NoSteps);
+        }
+        data.estimate_momenta(&[]);
+        Ok(data)
+    }
+
+    /// Declares which positions, counted from 0, have period 2π. A fit that chooses its network reads this.
+    pub fn with_angles(mut self, planes: &[usize]) -> Result<Self, DataError> {
+        if let Some(plane) = planes.iter().find(|&&plane| plane >= self.planes) {
+            let last = self.planes - 1;
+            return Err(DataError::Selection(format!(
+                "there is no position {plane}: they run from 0 to {last}"
+            )));
+        }
+        self.origin.angles = (0..self.planes).filter(|plane| planes.contains(plane)).collect();
+        self.estimate_momenta(planes);
+        Ok(self)
+    }
+
+    /// Names the family's parameters. A fit that chooses its network takes one called `h` as the time step.
+    pub fn with_parameter_names(mut self, names: &[impl AsRef<str>]) -> Result<Self, DataError> {
+        let (given, count) = (names.len(), self.parameter_count);
+        if given != count {
+            return Err(DataError::Size(format!("{given} names were given for {count} parameters")));
+        }
+        self.origin.parameter_names = names.iter().map(|name| name.as_ref().into()).collect();
+        match names.iter().position(|name| name.as_ref() == "h") {
+            Some(index) => self.step_is_parameter(index),
+            None => Ok(self),
+        }
+    }
+
+    /// Declares the time that one step takes. It is the unit of time of momenta that were not measured.
+    pub fn with_time_step(mut self, h: f64) -> Result<Self, DataError> {
+        if !(h.is_finite() && h > 0.0) {
+            return Err(DataError::Selection(format!("a time step of {h} is not positive and finite")));
+        }
+        self.origin.time_step = Some(h);
+        self.estimate_momenta(&self.origin.angles.clone());
+        Ok(self)
     }
 
     /// The number of positions, N.
@@ -161,15 +211,28 @@ impl<T: Real> Dataset<T> {
     }
 
     pub(super) fn cast<U: Real>(self) -> Dataset<U> {
-        let Self { planes, parameter_count, states, targets, parameters, ends, lines, origin } = self;
-        let [states, targets, parameters] = [states, targets, parameters]
-            .map(|numbers| numbers.into_iter().map(|x| U::of(x.to_f64())).collect());
-        Dataset { planes, parameter_count, states, targets, parameters, ends, lines, origin }
+        let Self { planes, parameter_count, states, targets, parameters, ends, lines, gaps, places, origin } =
+            self;
+        let cast = |numbers: Vec<T>| numbers.into_iter().map(|x| U::of(x.to_f64())).collect();
+        let [states, targets, parameters] = [states, targets, parameters].map(cast);
+        let gap = |gap: Gap<T>| Gap {
+            after: gap.after,
+            states: cast(gap.states),
+            parameters: cast(gap.parameters),
+        };
+        let gaps = gaps.into_iter().map(gap).collect();
+        Dataset { planes, parameter_count, states, targets, parameters, ends, lines, gaps, places, origin }
     }
 
     pub(super) fn empty(planes: usize, parameter_count: usize, origin: Origin) -> Self {
-        let (states, targets, parameters, ends, lines) = Default::default();
-        Self { planes, parameter_count, states, targets, parameters, ends, lines, origin }
+        let (states, targets, parameters, ends, lines, gaps, places) = Default::default();
+        Self { planes, parameter_count, states, targets, parameters, ends, lines, gaps, places, origin }
+    }
+
+    /// The states of all trajectories, one trajectory after another.
+    #[cfg(feature = "fit")]
+    pub(crate) fn states_mut(&mut self) -> &mut [T] {
+        &mut self.states
     }
 
     #[inline]

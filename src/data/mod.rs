@@ -4,7 +4,9 @@ mod any;
 mod breaks;
 mod dataset;
 mod error;
+mod gaps;
 mod lines;
+mod momenta;
 mod origin;
 mod pairs;
 #[cfg(feature = "files")]

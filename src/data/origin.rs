@@ -12,6 +12,7 @@ pub struct Origin {
     pub(crate) parameter_names: Vec<String>,
     pub(crate) angles: Vec<usize>,
     pub(crate) velocities: Vec<usize>,
+    pub(crate) unmeasured: Vec<usize>,
     pub(crate) time_step: Option<f64>,
     pub(crate) step_parameter: Option<usize>,
     pub(crate) stride: Option<usize>,
@@ -25,6 +26,9 @@ impl Origin {
 
     pub(super) const MISSING: &str = "States with a missing value, which cost the steps that touch them";
 
+    pub(super) const UNMEASURED: &str =
+        "Momenta that were not measured, for which velocities stand in until a fit finds them";
+
     /// The path of the file, if there was one.
     pub fn source(&self) -> Option<&str> {
         self.source.as_deref()
@@ -33,6 +37,16 @@ impl Origin {
     /// The names of the 2N components, q and then p, if the data has any.
     pub fn names(&self) -> Option<&[String]> {
         self.names.as_deref()
+    }
+
+    /// The name of a component, or else one such as `p2`.
+    #[cfg(feature = "fit")]
+    pub(crate) fn name(&self, component: usize, planes: usize) -> String {
+        match (&self.names, ["q", "p"][component / planes]) {
+            (Some(names), _) => names[component].clone(),
+            (None, half) if planes == 1 => half.into(),
+            (None, half) => format!("{half}{}", component % planes + 1),
+        }
     }
 
     /// The names of the family's parameters; empty if the data has none.
@@ -48,6 +62,11 @@ impl Origin {
     /// The planes, counted from 0, in which a velocity was taken as the momentum.
     pub fn velocities(&self) -> &[usize] {
         &self.velocities
+    }
+
+    /// The planes, counted from 0, whose momentum was not measured. The data hold an estimate of the velocity there.
+    pub fn unmeasured(&self) -> &[usize] {
+        &self.unmeasured
     }
 
     /// The time that one step takes, if the data gives it and it is even.

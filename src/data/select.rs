@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeBounds};
 
 use super::dataset::all_finite;
+use super::gaps::Gap;
 use super::{DataError, Dataset};
 use crate::Real;
 
@@ -30,7 +31,7 @@ impl<T: Real> Dataset<T> {
                 self.states.copy_within(inputs, steps.start * size);
             }
             self.states.truncate(len * size);
-            self.ends = Vec::new();
+            (self.ends, self.gaps, self.places) = Default::default();
         }
         self
     }
@@ -66,6 +67,7 @@ impl<T: Real> Dataset<T> {
             return Err(DataError::Selection(format!("there is no parameter {index}: the data has {count}")));
         }
         self.origin.step_parameter = Some(index);
+        self.estimate_momenta(&self.origin.angles.clone());
         Ok(self)
     }
 
@@ -88,15 +90,29 @@ impl<T: Real> Dataset<T> {
         self.unless_empty(data, &format!("a stride of {k} leaves no step"))
     }
 
-    /// The first `steps` steps of each trajectory, and the rest, which start where those end.
+    /// The first `steps` steps of each trajectory, and the rest, which start where those end. Trajectories that a gap
+    /// parts count as one, and its steps count too.
     pub fn split_at(&self, steps: usize) -> Result<(Self, Self), DataError> {
         let (mut first, mut rest) = (self.emptied(), self.emptied());
-        for all in self.trajectories() {
-            let cut = all.start + steps.min(all.len());
+        let mut passed = 0;
+        for (index, all) in self.trajectories().enumerate() {
+            let before = index.checked_sub(1).and_then(|before| self.gap_after(before));
+            let went_on = passed > steps;
+            passed = before.map_or(0, |gap| passed + gap.states.len() / (2 * self.planes) + 1);
+            let cut = all.start + steps.saturating_sub(passed).min(all.len());
+            if let Some(gap) = before.filter(|_| went_on || cut > all.start) {
+                let part = if went_on { &mut rest } else { &mut first };
+                part.gaps.push(Gap { after: part.ends.len() - 1, ..gap.clone() });
+            }
             first.append(self, all.start..cut, 1)?;
             rest.append(self, cut..all.end, 1)?;
+            passed += all.len();
         }
         let finish = |mut part: Self, words: &str| {
+            // Estimates from across the split would let one side see the other.
+            if !part.ends.is_empty() {
+                part.estimate_momenta(&self.origin.angles);
+            }
             part.origin.notes.push(format!("Of each trajectory, {words} {steps} steps were taken."));
             self.unless_empty(part, &format!("a split after {steps} steps leaves one side empty"))
         };
@@ -104,9 +120,16 @@ impl<T: Real> Dataset<T> {
     }
 
     /// Changes the coordinates of every state in place, as from velocities to momenta.
-    pub fn map(mut self, to_canonical: impl FnMut(&mut [T])) -> Result<Self, DataError> {
+    pub fn map(mut self, mut to_canonical: impl FnMut(&mut [T])) -> Result<Self, DataError> {
+        if !self.origin.unmeasured.is_empty() {
+            let message = "the momenta were not measured, so the states cannot be mapped; convert the positions before they are read";
+            return Err(DataError::Selection(message.into()));
+        }
         let size = 2 * self.planes;
-        self.states.chunks_mut(size).chain(self.targets.chunks_mut(size)).for_each(to_canonical);
+        self.states.chunks_mut(size).chain(self.targets.chunks_mut(size)).for_each(&mut to_canonical);
+        for z in self.gaps.iter_mut().flat_map(|gap| gap.states.chunks_mut(size)) {
+            if all_finite(z) { to_canonical(z) } else { z.fill(T::of(f64::NAN)) }
+        }
         self.origin.change_coordinates();
         for (trajectory, steps) in self.trajectories().enumerate() {
             if let Some(step) =

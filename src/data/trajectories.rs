@@ -58,7 +58,7 @@ impl<T: Real, const N: usize, const K: usize> Trajectories<T, N, K> {
             let (mut length, mut needed) = (0_usize, 0);
             for z in states {
                 all_states.extend_from_slice(z.borrow().as_slice());
-                needed = if z.borrow().is_finite() { length } else { needed };
+                needed = if z.borrow().q.iter().all(|q| q.is_finite()) { length } else { needed };
                 length += 1;
             }
             let start = all_parameters.len();

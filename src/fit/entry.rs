@@ -7,14 +7,15 @@ use std::time::Instant;
 
 use super::composition::Composition;
 use super::error::FitError;
-use super::problem::{Stage, Steps, Windings};
+use super::problem::Step;
 use super::report::Report;
 use super::residuals::{Residuals, UserProblem};
-use super::run::run;
+use super::run::{self, Opening};
 use super::settings::Fit;
 use super::setup::Job;
+use super::strategy::Monitor;
 use crate::data::Data;
-use crate::model::{AsModel, Model, Plain};
+use crate::model::{AsModel, Plain};
 use crate::{Dataset, Holder, Network, Real};
 
 /// Gives every network the method `fit`.
@@ -47,9 +48,8 @@ impl Fit<'_> {
         step: &Composition<'_, T, N, K>,
         data: &impl Data<T, N, K>,
     ) -> Result<Report, FitError> {
-        let began = Instant::now();
         let (weights, report) =
-            self.on_steps(&*net.model(), &step.stages(), &data.dataset().to_f64(), began)?;
+            self.on_steps(Step { model: &*net.model(), stages: &step.stages() }, &data.dataset().to_f64())?;
         net.set_weights(&weights);
         Ok(report)
     }
@@ -76,47 +76,42 @@ impl Fit<'_> {
         let net = net.network_mut();
         let model = AsModel::<T, N, K, Plain>::model(net);
         let (weights, report) =
-            self.solve(&Job { model: &*model, problem, data, own_residuals: true, began })?;
+            self.solve(&Job { model: &*model, problem, data, step: None, reach: 0 }, began)?;
         drop(model);
         AsModel::<T, N, K, Plain>::set_weights(net, &weights);
         Ok(report)
     }
 
-    fn on_steps(
-        &self,
-        model: &dyn Model,
-        stages: &[Stage<'_>],
-        data: &Dataset,
-        began: Instant,
-    ) -> Result<(Vec<f64>, Report), FitError> {
-        let (layout, invalid) = (model.layout(), |message: String| Err(FitError::Invalid(message)));
-        if !stages.iter().any(|stage| matches!(stage, Stage::Network)) {
-            return invalid("the composition lacks the network; add `.network()` to it".into());
-        }
-        let sizes =
-            [("N", model.planes(), data.planes()), ("K", layout.parameters.len(), data.parameter_count())];
-        if let Some((size, own, given)) = sizes.into_iter().find(|(_, own, given)| own != given) {
-            let what = if size == "N" { "planes" } else { "family parameters" };
-            return invalid(format!("the network has {size} = {own} {what}, but the data have {given}"));
-        }
-        let angles = Vec::from_iter(layout.angle_indices());
-        let undeclared = |&&i: &&usize| !angles.contains(&i) && Windings::leaps(data, i);
-        if let Some(&position) = data.origin().angles().iter().find(undeclared) {
-            return Err(FitError::UndeclaredAngle(position));
-        }
-        let problem = &Steps::new(data, model, stages);
-        self.solve(&Job { model, problem, data, own_residuals: false, began })
+    fn on_steps(&self, step: Step<'_>, data: &Dataset) -> Result<(Vec<f64>, Report), FitError> {
+        let began = Instant::now();
+        Job::on_steps(step, data, |job| self.solve(job, began))
     }
 
-    fn solve(&self, job: &Job<'_>) -> Result<(Vec<f64>, Report), FitError> {
+    fn solve(&self, job: &Job<'_>, began: Instant) -> Result<(Vec<f64>, Report), FitError> {
+        self.monitored(job.model.is_unoptimised(), began, |monitor| {
+            run::fit(job, &self.settings, Opening::default(), monitor)
+        })
+    }
+
+    /// Does `work` on the threads, within the limits and with the callback of these settings.
+    pub(super) fn monitored<R: Send>(
+        &self,
+        is_unoptimised: bool,
+        began: Instant,
+        work: impl FnOnce(&mut Monitor<'_>) -> Result<R, FitError> + Send,
+    ) -> Result<R, FitError> {
         static NOTICE: Once = Once::new();
-        if job.model.is_unoptimised() {
+        if is_unoptimised {
             NOTICE.call_once(|| {
                 let _ = writeln!(std::io::stderr(), "symplecto: this build is not optimised; with `--release` a fit is hundreds of times faster");
             });
         }
         let mut callback =
             self.callback.as_ref().map(|lock| lock.lock().unwrap_or_else(PoisonError::into_inner));
-        run(job, &self.settings, callback.as_mut().map(|callback| &mut ***callback as _))
+        let callback = callback.as_mut().map(|callback| &mut ***callback as _);
+        let monitor = &mut Monitor::new(self.settings.limits, callback, began);
+        let Some(threads) = self.settings.threads else { return work(monitor) };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(|error| FitError::Threads(error.to_string()))?.install(|| work(monitor))
     }
 }

@@ -14,8 +14,13 @@ mod strategy;
 
 mod assess;
 
+mod measured;
+
 // What users call.
+#[cfg(feature = "dynamic")]
+mod choice;
 mod composition;
+mod conclude;
 mod entry;
 mod error;
 mod report;
@@ -35,9 +40,14 @@ pub use assess::{Accuracy, Diagnosis, Grade, Region};
 pub use composition::Composition;
 pub use entry::FitExt;
 pub use error::FitError;
+pub use measured::{Denoised, Forecast};
 pub use report::{Method, Record, Report};
 pub use residuals::Residuals;
 pub use settings::Fit;
 pub use strategy::{Progress, Stop};
 
 pub use crate::data::Data;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::assess::rollouts::Rollouts;
 use super::assess::uncertainty::Constant;
 use super::assess::{Accuracy, Diagnosis, Grade, Region};
+use super::measured::Denoised;
 use super::strategy::{Progress, Stop};
 use crate::data::Origin;
 use crate::verdict::Verdict;
@@ -63,7 +64,9 @@ pub struct Report {
     pub rollouts: Option<Rollouts>,
     /// The constants of formulas and the rates of `Damp`.
     pub constants: Vec<Constant>,
-    /// Whether the data are those of a symplectic map. `None` for a user's own residuals.
+    /// Where the states were noisy or incomplete: their noise, the states without it, and a forecast.
+    pub denoised: Option<Denoised>,
+    /// Whether the data are those of a symplectic map. `None` for a user's own residuals, and without measured momenta.
     pub verdict: Option<Verdict>,
     pub(super) origin: Origin,
 }
@@ -134,6 +137,14 @@ impl Report {
             ));
         }
         lines.extend(noise.map(|noise| ("noise", format!("accounts for a relative error of {noise:.1e}"))));
+        lines.extend(self.denoised.as_ref().map(|Denoised { noise, window, .. }| {
+            let of = |c: usize| format!("{:.1e} in {}", noise[c], self.origin.name(c, noise.len() / 2));
+            let noise = Vec::from_iter((0..noise.len()).filter(|&c| !noise[c].is_nan()).map(of)).join(", ");
+            (
+                "measurement noise",
+                format!("{noise}; the true states were fitted too, in windows of {window} rows"),
+            )
+        }));
         let gain = gain.filter(|gain| gain.is_finite());
         lines.extend(
             gain.map(|gain| ("gain", format!("the best linear map's error is {gain:.1e} times as large"))),
@@ -202,6 +213,9 @@ impl Display for Report {
         }
         for constant in &self.constants {
             write!(f, "\nconstant: {constant}")?;
+        }
+        if !self.origin.unmeasured().is_empty() {
+            write!(f, "\nverdict: none, since the momenta were not measured")?;
         }
         self.verdict.iter().try_for_each(|verdict| write!(f, "\nverdict: {verdict}"))
     }

@@ -8,6 +8,8 @@ use std::time::Duration;
 use super::error::FitError;
 use super::strategy::{Callback, Limits, Progress, Tuning};
 
+const LONGEST_FORECAST: usize = 100_000;
+
 /// A fit with settings. None is needed: `Fit::new().run(&mut net, &data)` is `net.fit(&data)`.
 ///
 /// Without a time limit, the same weights and data give the same bits on any number of threads.
@@ -28,6 +30,11 @@ pub struct Settings {
     pub component_weights: Option<Vec<f64>>,
     pub frozen: Vec<String>,
     pub threads: Option<usize>,
+    pub forecast: Option<usize>,
+    #[cfg(feature = "dynamic")]
+    pub seed: u64,
+    #[cfg(feature = "dynamic")]
+    pub friction: Option<bool>,
 }
 
 impl<'a> Fit<'a> {
@@ -88,6 +95,12 @@ impl<'a> Fit<'a> {
         self
     }
 
+    /// Sets the steps of the [`Forecast`](super::Forecast) from measured trajectories. The default is half of the last one's, up to 1,000.
+    pub fn forecast(mut self, steps: usize) -> Self {
+        self.settings.forecast = Some(steps);
+        self
+    }
+
     /// Uses this many threads, in place of rayon's pool.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.threads = Some(threads);
@@ -118,6 +131,10 @@ impl fmt::Debug for Fit<'_> {
 }
 
 impl Settings {
+    pub fn effort(&self) -> f64 {
+        self.effort.unwrap_or(1.0)
+    }
+
     pub fn check(&self, samples: usize, components: usize) -> Result<(), FitError> {
         let invalid = |message: String| Err(FitError::Invalid(message));
         let both =
@@ -139,6 +156,9 @@ impl Settings {
         }
         match *self {
             Self { threads: Some(0), .. } => invalid("`threads` is 0; a fit needs at least 1".into()),
+            Self { forecast: Some(steps), .. } if steps > LONGEST_FORECAST => {
+                invalid(format!("`forecast` is {steps} steps; the most is {LONGEST_FORECAST}"))
+            }
             Self { effort: Some(effort), .. } if !(effort > 0.0 && effort.is_finite()) => {
                 invalid(format!("`effort` is {effort}; it must be positive and finite"))
             }

@@ -1,9 +1,8 @@
 //! Checks a fit's inputs, and measures its data.
 
-use std::time::Instant;
-
 use super::error::FitError;
-use super::problem::{Cost, Problem, Split, Task, WATCHED, singles};
+use super::measured;
+use super::problem::{Cost, Problem, Split, Stage, Step, Steps, Task, WATCHED, Windings, singles};
 use super::scaling::{self, Chart, Frame};
 use super::settings::Settings;
 use crate::Dataset;
@@ -11,13 +10,44 @@ use crate::model::{BlockUse, Model};
 use crate::numerics::neighbours::Embedding;
 use crate::numerics::statistics::{mean, quantile};
 
+#[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub model: &'a dyn Model,
     pub problem: &'a dyn Problem,
     pub data: &'a Dataset,
-    /// Whether the residuals are the user's own, and not errors of states.
-    pub own_residuals: bool,
-    pub began: Instant,
+    /// `None` if the residuals are the user's own, and not errors of states.
+    pub step: Option<Step<'a>>,
+    /// The rows on either side that the estimates of missing momenta were taken over.
+    pub reach: usize,
+}
+
+impl Job<'_> {
+    /// Checks that the network suits the data, and lends `work` the job of fitting its steps.
+    pub fn on_steps<R>(
+        step: Step<'_>,
+        data: &Dataset,
+        work: impl FnOnce(&Job<'_>) -> Result<R, FitError>,
+    ) -> Result<R, FitError> {
+        let (model, invalid) = (step.model, |message: String| Err(FitError::Invalid(message)));
+        if !step.stages.iter().any(|stage| matches!(stage, Stage::Network)) {
+            return invalid("the composition lacks the network; add `.network()` to it".into());
+        }
+        let layout = model.layout();
+        let sizes =
+            [("N", model.planes(), data.planes()), ("K", layout.parameters.len(), data.parameter_count())];
+        if let Some((size, own, given)) = sizes.into_iter().find(|(_, own, given)| own != given) {
+            let what = if size == "N" { "planes" } else { "family parameters" };
+            return invalid(format!("the network has {size} = {own} {what}, but the data have {given}"));
+        }
+        let angles = Vec::from_iter(layout.angle_indices());
+        let undeclared = |&&i: &&usize| !angles.contains(&i) && Windings::leaps(data, i);
+        if let Some(&position) = data.origin().angles().iter().find(undeclared) {
+            return Err(FitError::UndeclaredAngle(position));
+        }
+        let guessed = (!data.origin().unmeasured().is_empty()).then(|| measured::guessed(step, data));
+        let (data, reach) = guessed.as_ref().map_or((data, 0), |(data, reach)| (data, *reach));
+        work(&Job { model, problem: &Steps::new(data, step), data, step: Some(step), reach })
+    }
 }
 
 pub struct Setup {
@@ -55,13 +85,13 @@ impl Setup {
         }
         let cost = Cost::new(&layout, &blocks, chart.len(), split.len(), width);
         let component_weights =
-            settings.component_weights.clone().or(job.own_residuals.then(|| vec![1.0; width]));
+            settings.component_weights.clone().or(job.step.is_none().then(|| vec![1.0; width]));
         let embedding = Embedding::new(data, &some, &angles);
         Ok(Self { frozen, chart, sample_weights, component_weights, split, frame, embedding, cost })
     }
 
     pub fn task<'a>(&'a self, job: &Job<'a>, settings: &Settings, given: &[f64]) -> Task<'a> {
-        let (units, spreads) = if job.own_residuals {
+        let (units, spreads) = if job.step.is_none() {
             let units = vec![residual_unit(job.problem, given, &self.split.sample(256)); self.cost.width];
             (units.clone(), units)
         } else {
@@ -73,7 +103,7 @@ impl Setup {
         Task {
             problem: job.problem,
             data: job.data,
-            own_residuals: job.own_residuals,
+            own_residuals: job.step.is_none(),
             embedding: &self.embedding,
             split: &self.split,
             trials: self.split.trials(),

@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::composition::Composition;
-use super::problem::{Batch, Scaled, Split, Stage, Steps, count, singles};
+use super::problem::{Batch, Scaled, Split, Stage, Step, Steps, count, singles};
 use super::scaling::{self, Chart, Draw, Frame};
 use super::solve::LeastSquares;
 use crate::Dataset;
@@ -64,7 +64,7 @@ fn a_point_of_the_chart_is_the_same_map_in_any_units() {
         let (chart, x) = chart(&samples);
         let net = Net::new(0);
         let model = model(&net);
-        let steps = Steps::new(&samples, &*model, &[Stage::Network]);
+        let steps = Steps::new(&samples, Step { model: &*model, stages: &[Stage::Network] });
         Batch::new(singles(&[0, 7, 21])).residuals(&steps, &chart.theta(&x))
     };
     let moved = residuals(samples(size, [2e4, -0.1, -3e3, 1e8, 0.0, 5e3]));
@@ -98,7 +98,7 @@ fn rollouts_through_exact_steps_have_the_derivatives_of_finite_differences() {
     let step = Composition::new().exact(&Kick(0.2)).network().exact_at(|[h, _]| Kick(-0.1 * h)).network();
     let (net, stages) = (Net::new(0), step.stages());
     let model = model(&net);
-    let problem = &Steps::new(&samples, &*model, &stages);
+    let problem = &Steps::new(&samples, Step { model: &*model, stages: &stages });
     let batch = &Batch::new((0..18).map(|i| 20 + i..20 + i + 1 + i % 3).chain([0..2, 5..8]).collect());
     let scales = &Vec::from_iter((0..4 * batch.samples()).map(|i| 1.0 + (i % 5) as f64));
     let (objective, mut jacobian) = (Scaled { problem, chart: &chart, batch, scales }, RowMajor::default());

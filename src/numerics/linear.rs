@@ -156,6 +156,53 @@ impl Gram {
     }
 }
 
+/// JᵀJ to twice the digits that its Gram matrix holds. With L Lᵀ = JᵀJ + s for a small s, the columns of J L⁻ᵀ are nearly
+/// orthonormal, so their Gram matrix G loses little, and JᵀJ + λ = L (G + λ L⁻¹L⁻ᵀ) Lᵀ.
+pub struct Refined {
+    outer: Cholesky,
+    inner: Gram,
+    /// L⁻¹L⁻ᵀ
+    metric: Matrix,
+}
+
+impl Refined {
+    /// `gram` is that of `jacobian`.
+    pub fn new(jacobian: &RowMajor, gram: &Gram) -> Option<Self> {
+        let outer =
+            [3.0, 30.0, 300.0].into_iter().find_map(|more| gram.factor(|_| more * gram.least_shift()))?;
+        let (columns, mut inner) = (jacobian.columns, Gram::default());
+        let mut whitened = RowMajor { numbers: jacobian.numbers.clone(), columns };
+        whitened.numbers.par_chunks_mut(256 * columns).for_each(|part| {
+            let transposed = MatMut::from_column_major_slice_mut(part, columns, part.len() / columns);
+            solve_lower_triangular_in_place(outer.0.as_ref(), transposed, Par::Seq);
+        });
+        let metric =
+            rayon::join(|| inner.form(&whitened, false), || self::gram(outer.inverse_factor().transpose())).1;
+        Some(Self { outer, inner, metric })
+    }
+
+    /// The factor of JᵀJ + `shift`.
+    pub fn factor(&self, shift: f64) -> Option<Cholesky> {
+        let n = self.metric.nrows();
+        let inner = Cholesky::new(Mat::from_fn(n, n, |i, j| {
+            self.inner.parts[0][(i, j)] + shift * self.metric[(i, j)]
+        }))?;
+        let (mut whole, lower) = (Mat::zeros(n, n), BlockStructure::TriangularLower);
+        triangular::matmul(
+            &mut whole,
+            lower,
+            Accum::Replace,
+            &self.outer.0,
+            lower,
+            &inner.0,
+            lower,
+            1.0,
+            Par::Seq,
+        );
+        Some(Cholesky(whole))
+    }
+}
+
 /// The factor L of A = L Lᵀ. Its leading block is the factor of A's leading block.
 pub struct Cholesky(Matrix);
 

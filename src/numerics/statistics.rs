@@ -7,6 +7,9 @@ const BULK: f64 = 0.85;
 /// Values within this many times the bulk's reach are inliers: 4.3σ of a normal distribution.
 pub const INLIERS: f64 = 3.0;
 
+/// The median of |x| for a standard normal x.
+pub const NORMAL_MEDIAN: f64 = 0.6745;
+
 /// A mean and a standard deviation.
 #[derive(Clone, Copy, Debug)]
 pub struct Summary {

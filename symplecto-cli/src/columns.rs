@@ -15,8 +15,8 @@ pub struct Columns {
     /// Name every column in order; _ is unused, and x_next is the image of x
     #[arg(long, value_name = "t,x,px,_", value_delimiter = ',')]
     pub columns: Vec<String>,
-    /// The positions
-    #[arg(long, value_name = "x,y", value_delimiter = ',', value_parser = column, requires = "p")]
+    /// The positions; without --p, the momenta were not measured
+    #[arg(long, value_name = "x,y", value_delimiter = ',', value_parser = column)]
     pub q: Vec<Column>,
     /// Their momenta, in the same order
     #[arg(long, value_name = "px,py", value_delimiter = ',', value_parser = column, requires = "q")]

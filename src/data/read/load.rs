@@ -114,7 +114,9 @@ pub(super) fn load(scanner: &mut dyn Scanner, plan: &Plan, reader: &Reader) -> R
         }
         let here = |column| move |fault: Fault| fault.at(line).column(column);
         let mut number = |column| scanner.number(column).map_err(here(column));
-        plan.state.iter().try_for_each(|&column| push(&mut data.states, number(column)?))?;
+        for &column in &plan.state {
+            push(&mut data.states, if column < plan.width { number(column)? } else { 0.0 })?;
+        }
         plan.target.iter().flatten().try_for_each(|&column| push(&mut data.targets, number(column)?))?;
         for parameter in &plan.parameters {
             let value = if let Parameter::Column(column) = *parameter { number(column)? } else { 0.0 };

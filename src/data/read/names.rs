@@ -218,6 +218,11 @@ pub(super) fn is_id(key: &str) -> bool {
     IDS.contains(&key)
 }
 
+/// Whether this is a data frame's index, which says nothing.
+pub(super) fn is_index_column(column: usize, key: &str) -> bool {
+    column == 0 && ["", "unnamed0", "index", "n", "i"].contains(&key)
+}
+
 /// Whether this names a time step. A capital `H` is an energy.
 pub(super) fn is_step(raw: &str) -> bool {
     let Name { key, capital, .. } = Name::new(raw);

@@ -95,12 +95,31 @@ impl<'a> Pairing<'a> {
         let spare: BTreeSet<usize> = offers.iter().map(|offer| offer.2).collect();
         self.check_leftovers(|column| taken.contains(&column) || spare.contains(&column))?;
 
-        planes.sort_by_cached_key(|&(q, ..)| {
-            let (stem, index) = names::stem_and_index(&self.names[q].key);
-            let axis = ["x", "y", "z"].iter().position(|axis| stem.trim_start_matches(['q', 'r']) == *axis);
-            (index.parse::<u64>().ok(), axis.unwrap_or(usize::MAX))
-        });
+        planes.sort_by_cached_key(|&(q, ..)| self.rank(q));
         Ok(planes.iter().map(|plane| plane.0).chain(planes.iter().map(|plane| plane.2)).collect())
+    }
+
+    fn rank(&self, position: usize) -> (Option<u64>, usize) {
+        let (stem, index) = names::stem_and_index(&self.names[position].key);
+        let axis = ["x", "y", "z"].iter().position(|axis| stem.trim_start_matches(['q', 'r']) == *axis);
+        (index.parse().ok(), axis.unwrap_or(usize::MAX))
+    }
+
+    /// The positions of a table that has nothing else but a clock and ids. Any other column might be a momentum.
+    pub fn positions_alone(&self, has_clock: bool) -> Option<Vec<usize>> {
+        let key = |&column: &usize| self.names[column].key.as_str();
+        let is_position = |column: &usize| {
+            names::is_position(key(column)) && self.with_key(key(column), false) == [*column]
+        };
+        let (mut positions, others): (Vec<usize>, Vec<usize>) =
+            self.free.iter().partition(|c| is_position(c));
+        let is_clock = |column: &usize| names::clock(key(column)).is_some();
+        let orders_rows = |column: &usize| {
+            is_clock(column) || names::is_id(key(column)) || names::is_index_column(*column, key(column))
+        };
+        positions.sort_by_cached_key(|&q| self.rank(q));
+        let is_plain = others.iter().all(orders_rows) && (has_clock || others.iter().any(is_clock));
+        (is_plain && !positions.is_empty()).then_some(positions)
     }
 
     fn check_leftovers(&self, paired: impl Fn(usize) -> bool) -> Result<(), Fault> {

@@ -35,14 +35,17 @@ pub(super) struct Plan {
     /// Every column's name, made up where the table has none.
     pub names: Vec<String>,
     pub keys: Vec<String>,
-    /// q and then p.
+    /// q and then p. A momentum that was not measured has a column of its own, past the table's `width`.
     pub state: Vec<usize>,
+    pub width: usize,
     pub target: Option<Vec<usize>>,
     pub timing: Option<Timing>,
     /// The dates of a clock that has only times of day.
     pub dates: Option<usize>,
     pub id: Option<usize>,
     pub parameters: Vec<Parameter>,
+    /// Whether the time step becomes the parameter, if it turns out to be uneven.
+    pub may_be_family: bool,
     /// Planes, from 0.
     pub angles: Vec<usize>,
     pub continuous: Vec<usize>,
@@ -97,10 +100,21 @@ impl Columns {
 
     fn claim_state(&mut self, state: Option<&[Vec<Column>; 2]>) -> Result<Option<Vec<usize>>, Fault> {
         let Some([q, p]) = state else { return Ok(None) };
-        if q.len() != p.len() || q.is_empty() {
+        if q.is_empty() || q.len() != p.len() && !p.is_empty() {
             refuse!("{} positions and {} momenta were given: a state has N ≥ 1 of each", q.len(), p.len());
         }
         q.iter().chain(p).map(|column| self.claim(column)).collect::<Result<_, _>>().map(Some)
+    }
+
+    /// Makes up a column for the momentum of each position, and gives the whole state.
+    fn add_momenta(&mut self, mut state: Vec<usize>) -> Vec<usize> {
+        for q in state.clone() {
+            state.push(self.raw.len());
+            self.raw.push(format!("p_{}", self.raw[q]));
+            self.names.push(Name::new(&self.raw[self.raw.len() - 1]));
+            self.claimed.push(true);
+        }
+        state
     }
 
     fn claim_parameter(&mut self, column: &Column) -> Result<Parameter, Fault> {
@@ -189,6 +203,18 @@ impl Plan {
             columns.take(longitudinal);
         }
 
+        let may_lack =
+            given_target.is_none() && wanted.is_none_or(|wanted| wanted.kind == Kind::Trajectories);
+        let positions = match &reader.state {
+            Some([_, p]) => given_state.clone().filter(|_| p.is_empty()),
+            None => Pairing::new(&columns.raw, &columns.names, columns.free())
+                .positions_alone(time.is_some() || reader.time_step.is_some())
+                .filter(|_| may_lack),
+        };
+        if positions.is_some() && !may_lack {
+            refuse!("positions alone are no pairs: read them as `Trajectories`");
+        }
+        let given_state = positions.map(|positions| columns.add_momenta(positions)).or(given_state);
         let (raw, names) = (columns.raw.clone(), columns.names.clone());
         let pairing = Pairing::new(&raw, &names, columns.free());
         let state = given_state.map_or_else(|| pairing.planes(), Ok)?;
@@ -221,8 +247,7 @@ impl Plan {
         let mut named = if reader.names.is_some() { unknown.clone() } else { Vec::new() };
         named.extend(time.into_iter().chain(id));
         // A data frame's index says nothing, and nor does a clock that lost to another.
-        let is_index =
-            |c: usize| c == 0 && ["", "unnamed0", "index", "n", "i"].contains(&names[c].key.as_str());
+        let is_index = |c: usize| names::is_index_column(c, &names[c].key);
         let spare = Vec::from_iter(
             unknown.iter().copied().filter(|&c| !is_index(c) && clock.is_none_or(|clock| clock.0 != c)),
         );
@@ -243,11 +268,13 @@ impl Plan {
             names: raw,
             keys,
             state,
+            width,
             target,
             timing,
             dates: None,
             id,
             parameters,
+            may_be_family: false,
             angles,
             continuous,
             unknown,
@@ -257,6 +284,10 @@ impl Plan {
         };
         plan.suit(wanted, reader, &spare)?;
         Ok(plan)
+    }
+
+    pub fn lacks_momenta(&self) -> bool {
+        self.names.len() > self.width
     }
 
     pub fn clock(&self) -> Option<(usize, Clock)> {

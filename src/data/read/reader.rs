@@ -124,6 +124,11 @@ impl Reader {
         Self { state: Some([list(q), list(p)]), ..self }
     }
 
+    /// The columns of the positions, in trajectories whose momenta were not measured.
+    pub fn positions(self, q: impl IntoIterator<Item: Into<Column>>) -> Self {
+        Self { state: Some([list(q), Vec::new()]), ..self }
+    }
+
     /// The columns of the state's image, which make each row a pair.
     pub fn target(
         self,

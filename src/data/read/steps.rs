@@ -13,9 +13,10 @@ use crate::Dataset;
 use crate::data::Origin;
 use crate::data::breaks::unbroken;
 use crate::data::dataset::all_finite;
+use crate::numerics::statistics::mean;
 
 impl Loaded {
-    pub fn into_pairs(mut self, plan: &Plan, reader: &Reader) -> Result<Dataset, Fault> {
+    pub fn into_pairs(mut self, plan: &mut Plan, reader: &Reader) -> Result<Dataset, Fault> {
         // A pair is a step from its row, as if to one more row after the last.
         let complete = |row| self.is_complete(row) && all_finite(self.data.target(row));
         let spans = Vec::from_iter(unbroken(0..self.rows + 1, complete));
@@ -38,6 +39,7 @@ impl Loaded {
         let is_known = |row| all_finite(self.data.state(row)) && clock.is_none_or(|_| times[row].is_finite());
         let leads_on = |row| self.is_complete(row) && is_known(row + 1);
         let (mut spans, mut missing, mut lost, mut stepless) = (Vec::new(), Vec::new(), 0, 0);
+        let mut starts = Vec::new();
         for mut group in groups {
             self.check_not_mistyped(plan, &group)?;
             while let Some(start) = group.next() {
@@ -66,6 +68,7 @@ impl Loaded {
                     );
                 }
                 stepless += usize::from(spans.len() == count);
+                starts.push(start);
                 group.start = end;
             }
         }
@@ -73,9 +76,34 @@ impl Loaded {
         let spans = self.take_times(spans, plan, reader)?;
         let targets = spans.iter().flat_map(|span| span.start + 1..span.end);
         self.data.lines = self.data.lines.select(targets.map(|index| self.row(index)));
+        self.note_gaps(plan, &spans, &starts);
         self.data.keep(spans.into_iter().map(|span| (span.clone(), span.start)));
         self.data.origin.note_losses(lost, stepless);
         jumps::check(&self.data, plan, if clock.is_none() { &self.breaks } else { &[] }).map(|()| self.data)
+    }
+
+    /// Notes the gaps between spans of one trajectory, which `starts` at these rows, if they last a whole number of steps.
+    fn note_gaps(&mut self, plan: &Plan, spans: &[Range<usize>], starts: &[usize]) {
+        let (times, clock) = (std::mem::take(&mut self.times), plan.clock().map(|(_, clock)| clock));
+        let family = plan.parameters.iter().position(|&parameter| parameter == Parameter::Step);
+        if spans.len() < 2 || family.is_some() && clock.is_none() {
+            return;
+        }
+        let (intervals, k) = (Intervals { clock, times: &times, spans }, plan.parameters.len());
+        let usual =
+            clock.filter(|_| family.is_none()).map(|_| mean(intervals.rows().map(|row| intervals.from(row))));
+        let between = spans.windows(2).flat_map(|pair| pair[0].end - 1..pair[1].start);
+        for (index, row) in family.into_iter().flat_map(|index| between.clone().map(move |row| (index, row)))
+        {
+            self.data.parameters[row * k + index] = intervals.from(row);
+        }
+        let owner = |row: usize| starts.partition_point(|&start| start <= row);
+        let steps = |from: usize, to: usize| {
+            let count = usual.map_or((to - from) as f64, |usual| (times[to] - times[from]) / usual);
+            (owner(from) == owner(to) && (count - count.round()).abs() < JITTER)
+                .then(|| count.round() as usize)
+        };
+        self.data.note_gaps(&Vec::from_iter(spans.iter().map(|span| (span.clone(), span.start))), steps);
     }
 
     /// Whether a step can start from this row.
@@ -110,7 +138,7 @@ impl Loaded {
     fn take_times(
         &mut self,
         spans: Vec<Range<usize>>,
-        plan: &Plan,
+        plan: &mut Plan,
         reader: &Reader,
     ) -> Result<Vec<Range<usize>>, Fault> {
         if spans.is_empty() {
@@ -122,7 +150,7 @@ impl Loaded {
                 None => plan.id.into_iter().fold(Fault::new(cause), Fault::column),
             });
         }
-        let family = plan.parameters.iter().position(|&parameter| parameter == Parameter::Step);
+        let mut family = plan.parameters.iter().position(|&parameter| parameter == Parameter::Step);
         let (clock, times) = (plan.clock().map(|(_, clock)| clock), std::mem::take(&mut self.times));
         let steps = Intervals { clock, times: &times, spans: &spans };
         let (mut even, mut cut) = (reader.time_step, spans.clone());
@@ -161,6 +189,10 @@ impl Loaded {
                 {
                     cut = steps.cut(near)
                 }
+                (Err(_), None) if plan.may_be_family && in_time => {
+                    (plan.parameters, family) = (vec![Parameter::Step], Some(0));
+                    (self.data.parameters, self.data.parameter_count) = (vec![0.0; self.rows], 1);
+                }
                 (Err(row), _) => refuse!(
                     at(self.line(row + usize::from(clock.is_some()))).column(column),
                     "this step takes {} where others take {}, and one map cannot take both: fit a family with a step h, \
@@ -178,6 +210,7 @@ impl Loaded {
         let gaps = steps.rows().filter(|row| kept.next_if_eq(row).is_none());
         self.note_rows("Gaps in time, which no step spans", &Vec::from_iter(gaps.map(|row| row + 1)));
         self.data.origin.time_step = even;
+        self.times = times;
         Ok(cut)
     }
 }

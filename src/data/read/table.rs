@@ -86,7 +86,8 @@ impl<'a> Table<'a> {
         if self.source.doubtful_names { &[] } else { &self.source.names }
     }
 
-    /// Reads the rows as what they are, pairs or trajectories, without the planes in which nothing happens.
+    /// Reads the rows as what they are, pairs or trajectories, without the planes in which nothing happens. Unless the
+    /// reader has been given the family's parameters, uneven times make the time step one.
     pub fn dataset<T: Real>(self) -> Result<Dataset<T>, DataError> {
         self.read(None)
     }
@@ -113,6 +114,9 @@ impl<'a> Table<'a> {
     pub fn states(mut self) -> Result<[Vec<f64>; 2], DataError> {
         let plan = self.plan(None)?;
         let read = load::load(&mut *self.source.scanner, &plan, &self.reader).and_then(|table| {
+            if plan.lacks_momenta() {
+                refuse!("it has positions alone, but a state has momenta too");
+            }
             if let Some((line, column)) = table.find_value(&plan, |x| !x.is_finite()) {
                 refuse!(at(line).column(column), "the value is missing or infinite");
             }
@@ -153,6 +157,7 @@ impl<'a> Table<'a> {
             refuse!(at(line).column(column), "the value is too large for f32");
         }
         let (rows, pairs) = (table.rows, plan.target.is_some());
+        plan.may_be_family = n.is_none() && reader.parameters.is_none();
         let mut data =
             if pairs { table.into_pairs(plan, reader) } else { table.into_trajectories(plan, reader) }?;
         if let Some(i) = data.parameters.iter().position(|&x| overflows(x)) {
@@ -173,6 +178,7 @@ impl<'a> Table<'a> {
             refuse!("{header}, but N = {n} was asked for");
         }
         self.describe(&mut data, plan, &unused, rows);
+        data.estimate_momenta(&plan.angles);
         Ok(data)
     }
 
@@ -199,6 +205,8 @@ impl<'a> Table<'a> {
         origin.velocities =
             (0..n).filter(|plane| names::is_velocity(&plan.keys[plan.state[n + plane]])).collect();
         origin.angles.clone_from(&plan.angles);
+        origin.unmeasured = (0..n).filter(|_| plan.lacks_momenta()).collect();
+        origin.count(Origin::UNMEASURED, origin.unmeasured.len());
 
         let name = |column: usize| match plan.names[column].as_str() {
             "" | "_" => format!("column {}", column + 1),
@@ -252,7 +260,8 @@ fn leave_out_idle_planes(data: &mut Dataset, plan: &mut Plan, may: bool) {
     }
     if !idle.is_empty() {
         let keep = |i| idle.binary_search(&(i % n)).is_err();
-        [&mut data.states, &mut data.targets].into_iter().for_each(|numbers| retain_at(numbers, keep));
+        let of_gaps = data.gaps.iter_mut().map(|gap| &mut gap.states);
+        of_gaps.chain([&mut data.states, &mut data.targets]).for_each(|numbers| retain_at(numbers, keep));
         plan.target.iter_mut().chain([&mut plan.state]).for_each(|columns| retain_at(columns, keep));
         plan.angles = plan.angles.iter().filter_map(|a| Some(a - idle.binary_search(a).err()?)).collect();
         data.planes -= idle.len();

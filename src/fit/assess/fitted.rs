@@ -1,6 +1,7 @@
 //! A fitted map, with the samples and weights that it was trained on.
 
-use crate::fit::problem::{Batch, Measure, Scaled, Task, count};
+use super::uncertainty::Influences;
+use crate::fit::problem::{Batch, Measure, Scaled, Span, Task, count};
 use crate::fit::scaling::Chart;
 use crate::fit::solve::{LeastSquares, Objective, Prior};
 use crate::fit::strategy::Candidate;
@@ -44,6 +45,26 @@ impl<'a> Fitted<'a> {
     /// The number of the batch's spans that are pairs. They come first.
     pub fn pairs(&self) -> usize {
         self.batch.spans.iter().take_while(|span| span.len() == 1).count()
+    }
+
+    /// `None` if the network is too large.
+    pub fn influences(&self, task: &Task<'_>) -> Option<Influences> {
+        if !task.cost.affords_curvature(usize::MAX) {
+            return None;
+        }
+        let (spans, pairs, width) = (&self.batch.spans, self.pairs(), task.width());
+        let kept = if pairs < spans.len() { spans.len() } else { pairs.min(task.cost.room()) };
+        let Linearised { factors, residuals, jacobian } = self.linearise(task, kept);
+        let rows = |end: &mut usize, span: &Span| {
+            Some((span.start, std::mem::replace(end, *end + span.len() * width)..*end))
+        };
+        let mut samples = Vec::from_iter(spans[..kept].iter().scan(0, rows));
+        samples.sort_by_key(|(first, _)| *first);
+        // Overlapping rollouts share their noise, so each counts for less than an independent one.
+        let overlap = (factors.len() as f64 / task.split.len() as f64).max(1.0);
+        let (samples, factor) =
+            (samples.into_iter().map(|(_, rows)| rows).collect(), overlap * kept as f64 / spans.len() as f64);
+        Some(Influences { jacobian, residuals, samples, rows: pairs.min(kept) * width, factor })
     }
 
     /// Linearises the batch's first `spans`.

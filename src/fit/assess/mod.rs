@@ -19,7 +19,7 @@ pub use fitted::Fitted;
 pub use grade::{Accuracy, Grade};
 pub use region::Region;
 
-use super::problem::{Task, WATCHED, singles};
+use super::problem::{Measure, Task, WATCHED, singles};
 use crate::numerics::linear::add_scaled;
 use crate::numerics::statistics::quantile;
 use bad_values::Screen;
@@ -52,6 +52,18 @@ pub struct Assessment {
 /// The held-out samples can then train too.
 pub fn can_leave_out(task: &Task<'_>) -> bool {
     task.cost.has_curvature && task.split.len() <= task.cost.room().min(10 * WATCHED)
+}
+
+/// Whether the residuals of these samples are noise. `converged` tells whether the fit's error has ceased to fall.
+pub fn is_noise(
+    task: &Task<'_>,
+    measure: &Measure,
+    theta: &[f64],
+    samples: &[usize],
+    converged: bool,
+) -> bool {
+    let residuals = task.residuals(theta, samples);
+    noise::deviations(&Evidence::new(task, measure, samples, &residuals, &residuals), converged).is_some()
 }
 
 /// How a fit ended.

@@ -2,12 +2,10 @@
 //! others. Noise is neither.
 
 use super::evidence::{Evidence, Observation};
-use crate::numerics::statistics::{mean, quantile};
+use crate::numerics::statistics::{NORMAL_MEDIAN, mean, quantile};
 
 /// Fewer samples than this cannot show that residuals are noise.
 const FEWEST: usize = 20;
-/// The median of |x| for a standard normal x.
-const MEDIAN: f64 = 0.6745;
 /// Misfit stays alike over about this distance, in spreads of a coordinate.
 const CORRELATION_LENGTH: f64 = 0.25;
 const FARTHEST: f64 = 2.0 * CORRELATION_LENGTH;
@@ -35,7 +33,8 @@ pub fn deviations(evidence: &Evidence, converged: bool) -> Option<Vec<f64>> {
     let distance = quantile(pairs.iter().map(|(_, near)| near.0), 0.5) / samples[0].point.len() as f64;
     let allowed = 0.35 / (1.0 + distance / CORRELATION_LENGTH.powi(2)) + 2.0 / (pairs.len() as f64).sqrt();
 
-    let deviation = |c: usize| quantile(samples.iter().map(|sample| sample.residuals[c].abs()), 0.5) / MEDIAN;
+    let deviation =
+        |c: usize| quantile(samples.iter().map(|sample| sample.residuals[c].abs()), 0.5) / NORMAL_MEDIAN;
     // In many dimensions even the nearest samples share no misfit. An error that still falls is then no noise.
     let can_tell = pairs.len() >= FEWEST && (converged || distance < FARTHEST.powi(2));
     let is_noise = can_tell && correlation < allowed && unevenness < EVEN;

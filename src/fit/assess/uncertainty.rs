@@ -2,15 +2,15 @@
 //!
 //! Let v be what is left of a constant's column of J after projecting out every other column. A change δr of
 //! the residuals moves the constant by −v·δr / v·v, so its variance is Σ (v·r)² / (v·v)², summed over
-//! independent samples. That holds also where the noise differs between components and samples.
+//! independent samples. That holds also where the noise differs between components and samples. Residuals that are
+//! alike for a while are independent only between long blocks of the data, so the larger of the two sums counts.
 
 use std::fmt::{self, Display, Formatter};
+use std::ops::Range;
 
-use super::Fitted;
-use crate::fit::problem::{Span, Task};
-use crate::fit::scaling::Draw;
+use crate::fit::scaling::{Chart, Draw};
 use crate::layout::{Layout, Placed, Role};
-use crate::numerics::linear::{Gram, dot, square};
+use crate::numerics::linear::{Gram, RowMajor, dot, square};
 
 /// A constant is not identifiable if learned weights leave less than this share of its squared column,
 const BESIDE_LEARNED: f64 = 1e-5;
@@ -18,6 +18,9 @@ const BESIDE_LEARNED: f64 = 1e-5;
 const BESIDE_CONSTANTS: f64 = 1e-11;
 /// Added to the unit diagonal, to make a singular Gram matrix definite.
 const RIDGE: f64 = 1e-13;
+
+/// The number of those blocks.
+const BLOCKS: usize = 20;
 
 /// A named constant after the fit.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,49 +64,61 @@ impl Display for Constant {
     }
 }
 
-/// The constants of formulas and the rates of `Damp`.
-pub fn constants(task: &Task<'_>, fitted: &Fitted<'_>, layout: &Layout) -> Vec<Constant> {
+/// A fit's residuals and their Jacobian, both weighted.
+pub struct Influences {
+    pub jacobian: RowMajor,
+    pub residuals: Vec<f64>,
+    /// The rows of each sample, in the order of the data.
+    pub samples: Vec<Range<usize>>,
+    /// The number of residuals that are independent.
+    pub rows: usize,
+    /// The factor on a sum over these samples that gives the variance from all the data.
+    pub factor: f64,
+}
+
+/// The constants of formulas and the rates of `Damp`. There are no `influences` if the network is too large.
+pub fn constants(
+    chart: &Chart,
+    theta: &[f64],
+    layout: &Layout,
+    influences: impl FnOnce() -> Option<Influences>,
+) -> Vec<Constant> {
     let tensors: Vec<_> =
         layout.tensors().filter(|t| matches!(t.role, Role::Constant(_) | Role::Rate)).collect();
-    let axis = |weight: usize| fitted.chart.axes.iter().position(|axis| axis.weight == weight);
+    let axis = |weight: usize| chart.axes.iter().position(|axis| axis.weight == weight);
     let axes: Vec<usize> = tensors.iter().filter_map(|tensor| axis(tensor.offset)).collect();
-    let mut estimates = estimate(task, fitted, &axes).into_iter();
+    let estimates = (!axes.is_empty())
+        .then(influences)
+        .flatten()
+        .and_then(|influences| estimate(chart, &influences, &axes));
+    let mut estimates = estimates.unwrap_or_else(|| vec![Uncertainty::NotEstimated; axes.len()]).into_iter();
     let constant = |tensor: &Placed| Constant {
         name: tensor.name().to_string(),
-        value: fitted.theta[tensor.offset],
+        value: theta[tensor.offset],
         uncertainty: axis(tensor.offset).and_then(|_| estimates.next()).unwrap_or(Uncertainty::Frozen),
     };
     tensors.iter().map(constant).collect()
 }
 
 /// The uncertainty of each of these coordinates.
-fn estimate(task: &Task<'_>, fitted: &Fitted<'_>, axes: &[usize]) -> Vec<Uncertainty> {
-    let (width, spans, x) = (task.width(), &fitted.batch.spans, &fitted.x);
-    if axes.is_empty() || !task.cost.affords_curvature(usize::MAX) {
-        return vec![Uncertainty::NotEstimated; axes.len()];
-    }
-    let pairs = fitted.pairs();
-    let kept = if pairs < spans.len() { spans.len() } else { pairs.min(task.cost.room()) };
-    let linear = fitted.linearise(task, kept);
-    let (jacobian, residuals, mut gram) = (&linear.jacobian, &linear.residuals, Gram::default());
+fn estimate(chart: &Chart, influences: &Influences, axes: &[usize]) -> Option<Vec<Uncertainty>> {
+    let (Influences { jacobian, residuals, samples, .. }, mut gram) = (influences, Gram::default());
     gram.form(jacobian, false);
     let diagonal: Vec<f64> = gram.diagonal().map(|entry| entry.max(f64::MIN_POSITIVE.sqrt())).collect();
 
-    let is_constant = |i: usize| fitted.chart.axes[i].draw == Draw::Given;
+    let is_constant = |i: usize| chart.axes[i].draw == Draw::Given;
     let factors = std::iter::successors(Some(RIDGE), |ridge| Some(10.0 * ridge)).take(6).find_map(|ridge| {
         // A huge shift holds the learned weights still.
         let constants = gram.factor(|i| if is_constant(i) { ridge } else { 1e20 } * diagonal[i])?;
         Some((ridge, gram.factor(|i| ridge * diagonal[i])?, constants))
     });
-    let Some((ridge, all, constants)) = factors else { return vec![Uncertainty::NotEstimated; axes.len()] };
+    let (ridge, all, constants) = factors?;
     let determined: f64 =
         all.inverse_diagonal().iter().zip(&diagonal).map(|(e, d)| 1.0 - ridge * d * e).sum();
-    let rows = (pairs.min(kept) * width) as f64;
-    // Overlapping rollouts share their noise, so each counts for less than an independent one.
-    let overlap = (linear.factors.len() as f64 / task.split.len() as f64).max(1.0);
+    let rows = influences.rows as f64;
 
     let estimate = |&axis: &usize| {
-        let unit: Vec<f64> = (0..x.len()).map(|i| f64::from(i == axis)).collect();
+        let unit: Vec<f64> = (0..chart.len()).map(|i| f64::from(i == axis)).collect();
         let (column, among_constants) = (all.solve_vector(unit.clone()), constants.solve_vector(unit)[axis]);
         let still = gram.diagonal().nth(axis) == Some(0.0);
         if still
@@ -115,15 +130,15 @@ fn estimate(task: &Task<'_>, fitted: &Fitted<'_>, axes: &[usize]) -> Vec<Uncerta
         if rows < determined + 1.0 {
             return Uncertainty::NotEstimated;
         }
-        let (influence, mut place) = (jacobian.times(&column), 0);
-        let shift = |span: &Span| {
-            let rows = place..place + span.len() * width;
-            place = rows.end;
-            dot(&influence[rows.clone()], &residuals[rows])
-        };
-        let variance = square(&spans[..kept].iter().map(shift).collect::<Vec<_>>());
-        let factor = rows / (rows - determined) * overlap * kept as f64 / spans.len() as f64;
-        Uncertainty::StandardError(fitted.chart.axes[axis].scale * (factor * variance).sqrt())
+        let influence = jacobian.times(&column);
+        let shifts = Vec::from_iter(
+            samples.iter().map(|rows| dot(&influence[rows.clone()], &residuals[rows.clone()])),
+        );
+        let blocks = Vec::from_iter(
+            shifts.chunks(shifts.len().div_ceil(BLOCKS)).map(|block| block.iter().sum::<f64>()),
+        );
+        let variance = square(&shifts).max(square(&blocks)) * influences.factor * rows / (rows - determined);
+        Uncertainty::StandardError(chart.axes[axis].scale * variance.sqrt())
     };
-    axes.iter().map(estimate).collect()
+    Some(axes.iter().map(estimate).collect())
 }

@@ -3,7 +3,7 @@
 
 use symplecto_runtime::layout::{Layout, Role};
 
-use super::Batch;
+use super::{Batch, LANES};
 use crate::fit::scaling::fields;
 use crate::fit::solve::Iteration;
 use crate::model::BlockUse;
@@ -67,7 +67,15 @@ impl Cost {
         let factorisation = PRODUCT * ((sampled * self.width).min(self.unknowns) as f64).powi(3) / 3.0;
         let jacobian = ENTRY * (chained * self.width * self.uses) as f64;
         // The evidence takes about one more factorisation in four iterations.
-        gradients + jacobian + self.gram(sampled) + (iteration.factorisations as f64 + 0.25) * factorisation
+        let algebra = self.gram(sampled) + (iteration.factorisations as f64 + 0.25) * factorisation;
+        gradients + jacobian + algebra * if iteration.refined { 3.0 } else { 1.0 }
+    }
+
+    /// An iteration on windows with unknown first states. Each evaluation follows them twice, and few windows leave lanes empty.
+    pub fn of_windows(&self, iteration: &Iteration, windows: &Batch) -> f64 {
+        let (rows, idle) = (windows.samples(), (LANES as f64 / windows.spans.len() as f64).max(1.0));
+        let following = 2.0 * idle * iteration.evaluations as f64 * self.images(rows);
+        following + self.of(&Iteration { evaluations: 0, ..iteration.clone() }, windows, rows)
     }
 
     pub fn images(&self, samples: usize) -> f64 {

@@ -6,6 +6,7 @@ pub mod constants;
 mod cost;
 mod objective;
 mod split;
+mod step;
 mod steps;
 mod task;
 
@@ -13,10 +14,11 @@ use std::ops::Range;
 
 pub use angles::Windings;
 pub use batch::{Batch, LANES};
-pub use cost::Cost;
+pub use cost::{Cost, SENSITIVITIES};
 pub use objective::Scaled;
 pub use split::{HeldOut, LADDER, LONGEST, Split, windows};
-pub use steps::{Stage, Steps};
+pub use step::{Stage, Step};
+pub use steps::Steps;
 pub use task::{Measure, Task, WATCHED};
 
 /// Samples that follow one another in time. Each after the first starts from the image of the one before, so

@@ -1,24 +1,14 @@
-//! The residuals of pairs and rollouts, through a sequence of learned and exact stages.
+//! The residuals of pairs and rollouts, of any step.
 
 use super::cost::SENSITIVITIES;
-use super::{LANES, Problem, Span, Windings};
+use super::step::chain;
+use super::{LANES, Problem, Span, Step, Windings};
 use crate::Dataset;
-use crate::model::{BatchMap, Model};
-use crate::numerics::linear::{add_product, add_scaled};
-
-/// One stage of a step.
-#[derive(Clone, Copy)]
-pub enum Stage<'a> {
-    Network,
-    /// A map without weights.
-    Exact(&'a (dyn BatchMap + Sync)),
-}
+use crate::numerics::linear::add_scaled;
 
 pub struct Steps<'a> {
     data: &'a Dataset,
-    model: &'a dyn Model,
-    /// In the order in which they act.
-    stages: &'a [Stage<'a>],
+    step: Step<'a>,
     windings: Windings,
 }
 
@@ -76,26 +66,12 @@ impl<'a> Bundle<'a> {
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(data: &'a Dataset, model: &'a dyn Model, stages: &'a [Stage<'a>]) -> Self {
-        let steps = Self { data, model, stages, windings: Windings::default() };
-        let predict = |states: &mut [f64], parameters: &[f64]| {
-            let network = model.with_weights(&model.weights());
-            steps.maps(&*network).for_each(|(stage, _)| stage.apply(states, parameters));
-        };
+    pub fn new(data: &'a Dataset, step: Step<'a>) -> Self {
+        let predict =
+            |states: &mut [f64], parameters: &[f64]| step.at(&step.model.weights()).apply(states, parameters);
         // Exact stages turn as they do, whichever turn the data were wrapped to.
-        let windings =
-            Windings::new(data, &Vec::from_iter(model.layout().angle_indices()), &predict, stages.len() == 1);
-        Self { windings, ..steps }
-    }
-
-    fn maps<'s>(
-        &'s self,
-        network: &'s dyn BatchMap,
-    ) -> impl DoubleEndedIterator<Item = (&'s dyn BatchMap, bool)> {
-        self.stages.iter().map(move |stage| match *stage {
-            Stage::Network => (network, true),
-            Stage::Exact(stage) => (stage as &dyn BatchMap, false),
-        })
+        let angles = Vec::from_iter(step.model.layout().angle_indices());
+        Self { data, step, windings: Windings::new(data, &angles, &predict, step.stages.len() == 1) }
     }
 }
 
@@ -105,11 +81,10 @@ impl Problem for Steps<'_> {
     }
 
     fn residuals(&self, theta: &[f64], spans: &[Span], residuals: &mut [f64]) {
-        let network = self.model.with_weights(theta);
+        let map = self.step.at(theta);
         for mut bundle in Bundle::all(self, spans, 16 * LANES) {
             while bundle.begin_step() {
-                self.maps(&*network)
-                    .for_each(|(stage, _)| stage.apply(&mut bundle.states, &bundle.parameters));
+                map.apply(&mut bundle.states, &bundle.parameters);
                 let images = bundle.states.chunks_exact(self.width());
                 for ((sample, place), image) in bundle.places(bundle.begun - 1).zip(images) {
                     let errors = image.iter().zip(self.data.target(sample));
@@ -120,35 +95,23 @@ impl Problem for Steps<'_> {
         }
     }
 
-    /// Forward accumulation: each stage takes the sensitivity S = ∂state/∂θ to (∂image/∂state) S + ∂image/∂θ.
+    /// Forward accumulation: each step takes the sensitivity S = ∂state/∂θ to (∂image/∂state) S + ∂image/∂θ.
     fn jacobian(&self, theta: &[f64], spans: &[Span], row: &mut dyn FnMut(usize, &[f64])) {
-        let (network, width, weights) = (self.model.with_weights(theta), self.width(), theta.len());
+        let (map, width, weights) = (self.step.at(theta), self.width(), theta.len());
         let lanes = (SENSITIVITIES / (width * weights.max(width))).clamp(1, LANES);
         let mut by_state = vec![0.0; lanes * width * width];
         let (mut sensitivity, mut next) = (Vec::new(), Vec::new());
         for mut bundle in Bundle::all(self, spans, lanes) {
-            let mut started = false;
             while bundle.begin_step() {
                 let rows = bundle.states.len();
-                for (stage, learned) in self.maps(&*network) {
-                    if learned || started {
-                        next.resize(rows * weights, 0.0);
-                        if !learned {
-                            next.fill(0.0);
-                        }
-                        stage.linearise(
-                            &bundle.states,
-                            &bundle.parameters,
-                            &mut by_state[..rows * width],
-                            &mut next,
-                        );
-                        if started {
-                            chain(&by_state, &sensitivity, &mut next, width, weights);
-                        }
-                        std::mem::swap(&mut sensitivity, &mut next);
-                        started = true;
-                    }
-                    stage.apply(&mut bundle.states, &bundle.parameters);
+                next.resize(rows * weights, 0.0);
+                map.linearise(&bundle.states, &bundle.parameters, &mut by_state[..rows * width], &mut next);
+                if bundle.begun > 1 {
+                    chain(&by_state[..rows * width], &sensitivity, &mut next, width);
+                }
+                std::mem::swap(&mut sensitivity, &mut next);
+                if bundle.begun < bundle.spans[0].0.len() {
+                    map.apply(&mut bundle.states, &bundle.parameters);
                 }
                 let indices = bundle.places(bundle.begun - 1).flat_map(|(_, place)| place..place + width);
                 indices
@@ -158,41 +121,27 @@ impl Problem for Steps<'_> {
         }
     }
 
-    /// Reverse accumulation through the saved input of every stage.
+    /// Reverse accumulation through the saved input of every step.
     fn pullback(&self, theta: &[f64], spans: &[Span], cotangent: &[f64]) -> Vec<f64> {
-        let (network, width) = (self.model.with_weights(theta), self.width());
+        let (map, width) = (self.step.at(theta), self.width());
         let mut gradient = vec![0.0; theta.len()];
         for mut bundle in Bundle::all(self, spans, 16 * LANES) {
             let mut saved = Vec::new();
-            let stages = bundle.spans[0].0.len() * self.stages.len();
             while bundle.begin_step() {
-                for (stage, _) in self.maps(&*network) {
-                    saved.push((bundle.states.clone(), bundle.parameters.clone()));
-                    if saved.len() < stages {
-                        stage.apply(&mut bundle.states, &bundle.parameters);
-                    }
+                saved.push((bundle.states.clone(), bundle.parameters.clone()));
+                if bundle.begun < bundle.spans[0].0.len() {
+                    map.apply(&mut bundle.states, &bundle.parameters);
                 }
             }
             let mut carried = Vec::new();
-            for (step, inputs) in saved.chunks(self.stages.len()).enumerate().rev() {
-                carried.resize(inputs[0].0.len(), 0.0);
+            for (step, (states, parameters)) in saved.iter().enumerate().rev() {
+                carried.resize(states.len(), 0.0);
                 for ((_, place), carried) in bundle.places(step).zip(carried.chunks_exact_mut(width)) {
                     add_scaled(carried, 1.0, &cotangent[place..]);
                 }
-                for ((stage, _), (states, parameters)) in self.maps(&*network).rev().zip(inputs.iter().rev())
-                {
-                    stage.pullback(states, parameters, &mut carried, &mut gradient);
-                }
+                map.pullback(states, parameters, &mut carried, &mut gradient);
             }
         }
         gradient
-    }
-}
-
-/// For each sample, next ← next + by_state × sensitivity.
-fn chain(by_state: &[f64], sensitivity: &[f64], next: &mut [f64], width: usize, weights: usize) {
-    let matrices = by_state.chunks_exact(width * width).zip(sensitivity.chunks_exact(width * weights));
-    for (next, (by_state, sensitivity)) in next.chunks_exact_mut(width * weights).zip(matrices) {
-        add_product(next, by_state, sensitivity, width);
     }
 }

@@ -1,13 +1,16 @@
 //! Everything that the starts of one fit share, and how their errors are measured.
 
-use super::{Batch, Cost, Problem, Span, Split, singles};
+use super::{Batch, Cost, Problem, Span, Split, singles, windows};
 use crate::Dataset;
 use crate::fit::solve::RobustLoss;
+use crate::numerics::linear::{dot, square};
 use crate::numerics::neighbours::Embedding;
 use crate::numerics::statistics::{geometric_mean, mean};
 
 /// The most samples on which progress is measured.
 pub const WATCHED: usize = 4096;
+/// The mean cosine between the residuals of consecutive steps that shows noise. Noise alone gives about −0.4.
+const OPPOSED: f64 = -0.15;
 
 #[derive(Clone)]
 pub struct Task<'a> {
@@ -57,6 +60,34 @@ impl<'a> Task<'a> {
     /// The same task on another split of its data.
     pub fn on(&self, split: &'a Split) -> Self {
         Self { split, trials: split.trials(), ..self.clone() }
+    }
+
+    /// The same task, trained and judged on single steps.
+    pub fn without_rollouts(&self) -> Self {
+        Self { trials: Vec::new(), ..self.clone() }
+    }
+
+    /// Whether the states of trajectories are noisy, by the residuals of the weights θ. `None` if they have too few steps.
+    ///
+    /// An error e of a state gives its step the residual −e, and the next one J e. A rollout over both steps carries the
+    /// first residual through J, and so shows the two to be opposed. Noise in the motion itself does not do that.
+    pub fn has_noisy_orbits(&self, measure: &Measure, theta: &[f64]) -> Option<bool> {
+        let twice = Some(windows(self.split.orbits.iter().filter(|orbit| orbit.len() >= 2), 2, 1024))
+            .filter(|twice| twice.len() >= 16)?;
+        let scaled = |residuals: &[f64]| {
+            Vec::from_iter(residuals.iter().zip(measure.scales.iter().cycle()).map(|(r, s)| r * s))
+        };
+        let (second, both) = &self.rollouts(theta, twice)[1];
+        let (alone, both) = (scaled(&self.residuals(theta, second)), scaled(both));
+        let cosine = |(alone, both): (&[f64], &[f64])| {
+            let carried = Vec::from_iter(both.iter().zip(alone).map(|(both, alone)| both - alone));
+            Some(dot(&carried, alone) / (square(&carried) * square(alone)).sqrt())
+                .filter(|cosine| cosine.is_finite())
+        };
+        Some(
+            mean(alone.chunks_exact(self.width()).zip(both.chunks_exact(self.width())).filter_map(cosine))
+                < OPPOSED,
+        )
     }
 
     pub fn width(&self) -> usize {

@@ -22,6 +22,8 @@ impl Term {
 pub enum Draw {
     /// A normal variate of this standard deviation.
     Normal(f64),
+    /// The same for a weight that its potential is proportional to.
+    Amplitude(f64),
     /// A uniform variate within this distance of 0.
     Uniform(f64),
     /// Its origin: it is a named constant. Nothing pulls it towards its start.
@@ -60,11 +62,20 @@ impl Chart {
     pub fn draw(&self, rng: &mut impl Rng) -> Vec<f64> {
         let mut uniform = || rng.random_range(-1.0..1.0);
         let draw = |axis: &Axis| match axis.draw {
-            Draw::Normal(deviation) => deviation * (uniform() + uniform() + uniform()),
+            Draw::Normal(deviation) | Draw::Amplitude(deviation) => {
+                deviation * (uniform() + uniform() + uniform())
+            }
             Draw::Uniform(reach) => reach * uniform(),
             Draw::Given => 0.0,
         };
         self.axes.iter().map(draw).collect()
+    }
+
+    /// The same with every potential at 0.
+    #[cfg(feature = "dynamic")]
+    pub fn draw_neutral(&self, rng: &mut impl Rng) -> Vec<f64> {
+        let neutral = |(x, axis): (f64, &Axis)| if matches!(axis.draw, Draw::Amplitude(_)) { 0.0 } else { x };
+        self.draw(rng).into_iter().zip(&self.axes).map(neutral).collect()
     }
 
     pub fn theta(&self, x: &[f64]) -> Vec<f64> {

@@ -152,7 +152,7 @@ impl Builder<'_> {
             };
             let Some(bias) = layer.get(1) else {
                 for (weight, level) in weights.range().zip(&below) {
-                    self.axis(weight, level * level / setting.factor, Draw::Normal(SMALL));
+                    self.axis(weight, level * level / setting.factor, Draw::Amplitude(SMALL));
                 }
                 return;
             };
@@ -192,7 +192,7 @@ impl Builder<'_> {
         let given = Feature::given(self.frame, combination.field.given);
         for (k, weight) in coefficients.range().enumerate() {
             let scale = level * level / setting.factor / (k + 1) as f64;
-            self.axis(weight, scale, Draw::Normal(SMALL));
+            self.axis(weight, scale, Draw::Amplitude(SMALL));
             for (e, mu) in given.iter().enumerate() {
                 let slope = tensors[3].offset + e * coefficients.count() + k;
                 self.axis(slope, scale * mu.gain(self.frame, level), Draw::Normal(0.0));

@@ -7,7 +7,7 @@
 //! The robust loss enters as the factor √(ω ρ′) on each sample's residuals and rows of J.
 
 use super::{Iteration, Objective, Solver};
-use crate::numerics::linear::{Cholesky, Gram, RowMajor, add_scaled, dot, square};
+use crate::numerics::linear::{Cholesky, Gram, Refined, RowMajor, add_scaled, dot, square};
 
 /// A correction must be at most this share of the one before.
 const CONTRACTION: f64 = 0.9;
@@ -17,6 +17,9 @@ const WORTHWHILE: f64 = 0.05;
 const TRIALS: usize = 12;
 /// The first λ, as a share of |r|².
 const FIRST_DAMPING: f64 = 0.1;
+
+/// The least shift of a refined factor, over that of the Gram matrix.
+const REFINED: f64 = 1e-12;
 
 pub struct Marquardt {
     /// The most Newton iterations in a step.
@@ -40,6 +43,11 @@ impl Marquardt {
         }
     }
 
+    /// For a start near the minimum, which needs less than the usual first λ.
+    pub fn with_damping(corrections: usize, damping: f64) -> Self {
+        Self { damping: Some(damping), ..Self::new(corrections) }
+    }
+
     fn is_dual(&self) -> bool {
         self.jacobian.rows() < self.jacobian.columns
     }
@@ -60,12 +68,25 @@ impl Solver for Marquardt {
         self.gram.form(&self.jacobian, dual);
 
         let first = || FIRST_DAMPING * square(&objective.scaled(&residuals, &factors));
-        let mut damping =
-            self.damping.take().unwrap_or_else(first).max(self.gram.least_shift()).max(1e-3 * alpha);
-        let mut done = Iteration { evaluations: 1, ..Iteration::default() };
+        let (mut damping, least) =
+            (self.damping.take().unwrap_or_else(first).max(1e-3 * alpha), self.gram.least_shift());
+        let refines = !dual && alpha + damping < least && crate::fit::knob("refine", 1.0) > 0.0;
+        let refined = refines.then(|| Refined::new(&self.jacobian, &self.gram)).flatten();
+        damping = damping.max(if refined.is_some() { REFINED * least } else { least });
+        if crate::fit::knob("trace", 0.0) > 1.0 {
+            eprintln!(
+                "   r2 {:.2e} damping {damping:.1e} alpha {alpha:.1e} least {least:.1e} rows {}",
+                10.0 * first() / residuals.len() as f64,
+                residuals.len()
+            );
+        }
+        let mut done = Iteration { evaluations: 1, refined: refined.is_some(), ..Iteration::default() };
         for trial in 0..TRIALS {
             self.factor = None;
-            self.factor = self.gram.factor(|_| alpha + damping).map(|factor| (factor, alpha + damping));
+            let shift = alpha + damping;
+            let factor =
+                refined.as_ref().map_or_else(|| self.gram.factor(|_| shift), |refined| refined.factor(shift));
+            self.factor = factor.map(|factor| (factor, shift));
             done.factorisations += 1;
             if let Some((factor, _)) = &self.factor {
                 let step = Step { solver: self, factor, damping, objective, factors: &factors, x };

@@ -49,6 +49,8 @@ pub struct Iteration {
     /// Evaluations of the residuals, each with a pullback.
     pub evaluations: usize,
     pub factorisations: usize,
+    /// Whether the curvature was needed to more digits than a Gram matrix holds.
+    pub refined: bool,
 }
 
 /// The penalty α |x − centre|². It is a Gaussian prior of variance σ²/α, for residuals of variance σ².
@@ -83,7 +85,7 @@ impl Objective<'_> {
         squares.zip(self.weights.iter().copied())
     }
 
-    fn value(&self, x: &[f64], residuals: &[f64]) -> f64 {
+    pub fn value(&self, x: &[f64], residuals: &[f64]) -> f64 {
         let misfit: f64 =
             self.samples(residuals).map(|(square, weight)| weight * self.loss.value(square)).sum();
         misfit + self.prior.alpha * square(&self.prior.deviation(x))

@@ -85,8 +85,9 @@ impl Curriculum {
             .min(LONGEST)
             .min(task.cost.room() / LANES);
         let rollouts = windows(task.split.orbits.iter().filter(|orbit| orbit.len() >= next), next, 2 * LANES);
-        let tracks =
-            next > self.horizon && self.final_error(task, tuning, theta, &rollouts) < tuning.tracking;
+        let tracks = next > self.horizon
+            && !task.trials.is_empty()
+            && self.final_error(task, tuning, theta, &rollouts) < tuning.tracking;
         self.horizon = if tracks { next } else { self.horizon };
         tracks
     }

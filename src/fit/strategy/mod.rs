@@ -13,7 +13,7 @@ pub use candidate::Candidate;
 pub use curriculum::Origin;
 pub use monitor::{Callback, Limits, Monitor, Progress, Stop};
 pub use score::Score;
-pub use tuning::Tuning;
+pub use tuning::{Tuning, prior_strength};
 
 use super::problem::Task;
 use super::scaling::Chart;
@@ -22,27 +22,58 @@ use super::solve::{Lbfgs, Marquardt, Solver};
 /// Each pass over large data has this many times the samples of the one before.
 const GROWTH: usize = 4;
 
-pub struct Search<'a, 'm> {
-    task: &'a Task<'a>,
+pub fn seeded_by(weights: &[f64]) -> Xoshiro256PlusPlus {
+    let mix = |seed: u64, weight: &f64| Xoshiro256PlusPlus::seed_from_u64(seed ^ weight.to_bits()).random();
+    Xoshiro256PlusPlus::seed_from_u64(weights.iter().fold(0, mix))
+}
+
+/// The work that a fit of one network plans.
+pub fn budget(task: &Task<'_>, tuning: &Tuning, effort: f64) -> f64 {
+    let for_solver = if task.cost.has_curvature { 1.0 } else { tuning.for_lbfgs };
+    let factor = for_solver * if task.trials.is_empty() { 1.0 } else { tuning.for_rollouts };
+    let iteration = task.cost.typical(curriculum::first_size(task, &Tuning::default()));
+    effort * (factor * tuning.budget * (iteration / 0.008).sqrt()).min(tuning.largest_budget)
+}
+
+pub struct Search<'a, 'm, 'u> {
+    /// Rollouts from noisy states mislead, so this has none until the states are seen to be exact.
+    pub task: &'a Task<'a>,
+    with_rollouts: &'a Task<'a>,
     tuning: &'a Tuning,
     solver: Box<dyn Solver>,
-    pub monitor: Monitor<'m>,
+    pub monitor: &'m mut Monitor<'u>,
     effort: f64,
     /// The share of the fit that was over when the last start began.
     began: f64,
 }
 
-impl<'a, 'm> Search<'a, 'm> {
-    pub fn new(task: &'a Task<'a>, tuning: &'a Tuning, mut monitor: Monitor<'m>, effort: f64) -> Self {
-        let (solver, for_solver): (Box<dyn Solver>, _) = match task.cost.has_curvature {
-            true => (Box::new(Marquardt::new(tuning.corrections)), 1.0),
-            false => (Box::new(Lbfgs::default()), tuning.for_lbfgs),
+impl<'a, 'm, 'u> Search<'a, 'm, 'u> {
+    pub fn new(
+        with_rollouts: &'a Task<'a>,
+        task: &'a Task<'a>,
+        tuning: &'a Tuning,
+        monitor: &'m mut Monitor<'u>,
+        effort: f64,
+    ) -> Self {
+        let solver: Box<dyn Solver> = match task.cost.has_curvature {
+            true => Box::new(Marquardt::new(tuning.corrections)),
+            false => Box::new(Lbfgs::default()),
         };
-        let factor = for_solver * if task.trials.is_empty() { 1.0 } else { tuning.for_rollouts };
-        let iteration = task.cost.typical(curriculum::first_size(task, &Tuning::default()));
-        monitor.budget =
-            effort * (factor * tuning.budget * (iteration / 0.008).sqrt()).min(tuning.largest_budget);
-        Self { task, tuning, solver, monitor, effort, began: 0.0 }
+        Self { task, with_rollouts, tuning, solver, monitor, effort, began: 0.0 }
+    }
+
+    /// Goes on with weights that an earlier search found, without rivals.
+    pub fn resume<'c>(&mut self, mut given: Candidate<'c>) -> Candidate<'c> {
+        given.resume(self.task, given.curriculum.size);
+        self.monitor.begin(&given.best.score);
+        given
+    }
+
+    pub fn allow_rollouts(&mut self, candidate: &mut Candidate<'_>) {
+        if self.task.trials.len() < self.with_rollouts.trials.len() {
+            (self.task, self.monitor.score) = (self.with_rollouts, f64::INFINITY);
+            candidate.resume(self.task, candidate.curriculum.size);
+        }
     }
 
     fn is_exact(&self, candidate: &Candidate<'_>) -> bool {
@@ -73,19 +104,34 @@ impl<'a, 'm> Search<'a, 'm> {
         'a: 'c,
     {
         let (task, tuning) = (self.task, self.tuning);
-        let mix =
-            |seed: u64, weight: &f64| Xoshiro256PlusPlus::seed_from_u64(seed ^ weight.to_bits()).random();
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(given.iter().fold(0, mix));
-        let iterations = tuning.race_iterations * if task.trials.is_empty() { 2 } else { 3 } / 2;
+        let mut rng = seeded_by(given);
+        let iterations =
+            tuning.race_iterations * if self.with_rollouts.trials.is_empty() { 2 } else { 3 } / 2;
         let (mut leader, mut starts, mut keeps_core) = (None::<Candidate<'c>>, 0, false);
         loop {
             let (is_new, origin) = (trained.is_none(), if keeps_core { Origin::Core } else { Origin::New });
             let mut start = trained
                 .take()
-                .unwrap_or_else(|| Candidate::new(task, tuning, chart, chart.draw(&mut rng), origin));
+                .unwrap_or_else(|| Candidate::new(self.task, tuning, chart, chart.draw(&mut rng), origin));
+            if !is_new && !self.with_rollouts.trials.is_empty() {
+                start.resume(task, start.curriculum.size);
+            }
             self.monitor.begin(&start.best.score);
             self.solver.restart();
             (self.began, starts) = (self.monitor.spent(), starts + 1);
+            if starts == 1 && !self.with_rollouts.trials.is_empty() {
+                // Trained weights show the noise as they are, and single steps alone would spoil their rollouts.
+                self.run(
+                    &mut start,
+                    if is_new || !chart.learns() { iterations / 6 } else { 0 },
+                    tuning.run_end,
+                );
+                let theta = start.chart.theta(&start.best.x);
+                let is_exact = task.has_noisy_orbits(&start.curriculum.measure, &theta) != Some(true);
+                if is_exact && task.data.origin().unmeasured().is_empty() {
+                    self.allow_rollouts(&mut start);
+                }
+            }
             self.run(&mut start, iterations / 6, tuning.run_end);
             if keeps_core || start.best.score.value < tuning.hopeless {
                 self.run(&mut start, iterations, tuning.run_end);
@@ -134,11 +180,10 @@ impl<'a, 'm> Search<'a, 'm> {
             }
             self.monitor.budget += 0.25 * planned;
         }
-        match self.monitor.tightest() {
+        match self.monitor.exhausted(end) {
             _ if self.is_exact(winner) => Stop::Precision,
             _ if winner.stalled => Stop::Converged,
-            Some((share, limit)) if share >= end => limit,
-            _ => Stop::DiminishingReturns,
+            stop => stop.unwrap_or(Stop::DiminishingReturns),
         }
     }
 
@@ -148,13 +193,13 @@ impl<'a, 'm> Search<'a, 'm> {
         let (all, mut iterations) = (task.split.training.len(), (winner.best.iteration / 3).max(12));
         self.task = task;
         while winner.curriculum.size < all && self.monitor.stop.is_none() {
-            let (before, first) = (used(&self.monitor), winner.iterations);
+            let (before, first) = (used(self.monitor), winner.iterations);
             winner.resume(task, all.min(GROWTH * winner.curriculum.size));
             self.solver.restart();
             self.monitor.score = f64::INFINITY;
             self.run(winner, first + 3, f64::INFINITY);
             self.run(winner, first + std::mem::take(&mut iterations), 1.0);
-            let after = used(&self.monitor);
+            let after = used(self.monitor);
             let [work, share] = [0, 1].map(|i| GROWTH as f64 * (after[i] - before[i]));
             if work > self.effort * self.tuning.largest_budget || after[1] + share > 1.0 {
                 return;

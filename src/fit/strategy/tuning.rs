@@ -41,6 +41,8 @@ pub struct Tuning {
     pub balance: bool,
     /// The scale of the robust loss, over a usual residual.
     pub loss_width: f64,
+    /// The misfit, as a share of the spread, up to which windows of measured data grow past what their noise explains.
+    pub window_misfit: f64,
 }
 
 impl Default for Tuning {
@@ -66,6 +68,7 @@ impl Default for Tuning {
             prior: true,
             balance: true,
             loss_width: 6.0,
+            window_misfit: 0.01,
         }
     }
 }
@@ -85,6 +88,7 @@ impl Tuning {
             "prior" => Self { prior: false, ..self },
             "balance" => Self { balance: false, ..self },
             "robust-loss" => Self { loss_width: 1e40, ..self },
+            "long-windows" => Self { window_misfit: 0.0, ..self },
             _ => return None,
         })
     }

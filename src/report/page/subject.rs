@@ -104,14 +104,10 @@ impl<'a> Subject<'a> {
             (centre, Summary::robust(&column, 1e-14).spread)
         };
         let (centres, spreads) = (0..size).map(describe).unzip();
-        let plain_name = |i: usize| match (size, ["q", "p"][2 * i / size]) {
-            (2, half) => half.to_owned(),
-            (_, half) => format!("{half}{}", i % (size / 2) + 1),
-        };
         let file = origin.source().and_then(|path| std::path::Path::new(path).file_name());
         Self {
             title: file.map_or("A learned symplectic map".into(), |name| name.to_string_lossy().into_owned()),
-            names: origin.names().map_or_else(|| (0..size).map(plain_name).collect(), <[_]>::to_vec),
+            names: (0..size).map(|c| origin.name(c, size / 2)).collect(),
             notes: origin.notes().to_vec(),
             test: None,
             fit: None,

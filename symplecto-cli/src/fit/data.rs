@@ -16,7 +16,7 @@ pub struct Data {
 impl Data {
     pub fn read(options: &Options) -> Result<Self> {
         let file = Input::new(&options.file)?;
-        let all = read(options, &options.columns, &file)?;
+        let all = read(options, &options.columns, &file, options.parameters.clone())?;
         let (training, test) = match (options.first, &options.test) {
             (Some(first), _) => {
                 split(&all, first).map(|(before, after)| (before, Some(after))).context("--first")?
@@ -42,9 +42,8 @@ fn split(data: &Dataset, first: usize) -> Result<(Dataset, Dataset)> {
     })
 }
 
-fn read(options: &Options, columns: &Columns, file: &Input) -> Result<Dataset> {
+fn read(options: &Options, columns: &Columns, file: &Input, mut parameters: Vec<Column>) -> Result<Dataset> {
     let (angles, names) = network::declarations(options)?;
-    let mut parameters = options.parameters.clone();
     if parameters.is_empty() {
         parameters.extend(names.iter().map(Column::from));
     } else if options.network.is_some() && parameters.len() != names.len() {
@@ -54,7 +53,10 @@ fn read(options: &Options, columns: &Columns, file: &Input) -> Result<Dataset> {
             names.join(", ")
         );
     }
-    let reader = columns.reader().angles(options.angles.clone()).angle_planes(angles).parameters(parameters);
+    let mut reader = columns.reader().angles(options.angles.clone()).angle_planes(angles);
+    if options.network.is_some() || !parameters.is_empty() {
+        reader = reader.parameters(parameters);
+    }
     Ok(file.open(&reader)?.dataset()?)
 }
 
@@ -69,7 +71,16 @@ fn read_test(options: &Options, file: &Input, training_file: &Input, training: &
         columns.columns = renamed.collect::<Option<_>>().unwrap_or_default();
     }
     columns.prefer(training.origin().names().unwrap_or_default(), &own);
-    let test = read(options, &columns, file)?;
+    let mut parameters = options.parameters.clone();
+    if parameters.is_empty() {
+        parameters.extend(training.origin().parameter_names().iter().map(Column::from));
+    }
+    let test = read(options, &columns, file, parameters)?;
+    ensure!(
+        test.parameter_count() == training.parameter_count(),
+        "{} has uneven time steps, but the map takes even ones",
+        path.display()
+    );
     let (n, found) = (training.planes(), test.planes());
     ensure!(found == n, "{} has N = {found}, but the training data have N = {n}", path.display());
     if let (Some(h), Some(found)) = (training.origin().time_step(), test.origin().time_step())

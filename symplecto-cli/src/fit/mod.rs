@@ -44,7 +44,7 @@ pub struct Options {
     #[arg(long, value_name = "STEPS", conflicts_with = "test")]
     first: Option<usize>,
 
-    /// The network, such as "[pSh(G) o qSh(F); 4] where F, G: mlp(8)"
+    /// The network, such as "[pSh(G) o qSh(F); 4] where F, G: mlp(8)" [default: the fit chooses]
     #[arg(long, value_name = "DEFINITION", help_heading = "The map")]
     network: Option<String>,
     /// The columns of a family's parameters; h is the time of each step [default: the network's names]
@@ -85,19 +85,25 @@ fn seconds(text: &str) -> Result<Duration> {
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let data = Data::read(options)?;
-    let (mut net, mut fit) = network::choose(options, &data.training)?;
+    let given = network::given(options, &data.training)?;
     let names = [map::FILE, PROGRAM].into_iter().chain(report::FILES).collect();
     let folder = options.out.as_ref().map(|path| Folder::prepare(path, names, options.force)).transpose()?;
     interrupt::catch()?;
     say(format_args!("{}\n", data.training.origin()));
 
+    let mut fit = Fit::new().seed(options.seed);
+    fit = options.friction.into_iter().fold(fit, |fit, answer| fit.friction(answer == Answer::Yes));
     fit = options.time_limit.into_iter().fold(fit, Fit::time_limit);
     fit = options.tolerance.into_iter().fold(fit, Fit::relative_tolerance);
     fit =
         fit.callback(
             |_| if interrupt::requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) },
         );
-    let report = match fit.run(&mut net, &data.training) {
+    let outcome = match given {
+        Some(mut net) => fit.run(&mut net, &data.training).map(|report| (net, report)),
+        None => fit.map(&data.training),
+    };
+    let (net, report) = match outcome {
         Err(FitError::Untrained(_)) if interrupt::requested() => {
             warn("Ctrl-C ended the fit before it had a map to keep.");
             return Ok(interrupt::EXIT_CODE.into());
@@ -105,6 +111,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         outcome => outcome?,
     };
     say(report.to_string().replace(&Stop::Callback.to_string(), "Ctrl-C"));
+    if options.network.is_none() {
+        say(format_args!("network: {}", net.formula()));
+    }
     if let Some(test) = &data.test {
         let error = mean_squared_error(&net, test, |i| net.at(test.parameters(i)).forward(test.input(i)));
         let still = mean_squared_error(&net, test, |i| test.input(i).to_vec());

@@ -1,0 +1,115 @@
+//! Windows grow as the map improves, until chaos or misfit stops them.
+
+use super::estimate::{Estimate, Experiment, OUTLYING};
+use super::windows::{self, Window};
+use crate::fit::problem::Span;
+use crate::fit::strategy::Monitor;
+use crate::numerics::statistics::mean;
+
+/// The most rows in a window, which keeps the cost linear in the data.
+const LONGEST: usize = 8192;
+/// Shorter windows only double, and leave the weights as they are.
+const SHORT: usize = 8;
+/// Longer windows are explained by the noise if their residuals' variance is up to this many times as large.
+const EXPLAINED: f64 = 1.25;
+/// The gain in χ² of an iteration that ends the training on windows that will still grow.
+const ROUGHLY: f64 = 2.0;
+
+pub enum Growth {
+    /// The windows are as long as the motions, or as long as they may be.
+    Complete,
+    /// Longer ones failed.
+    Stopped,
+}
+
+impl Experiment<'_> {
+    /// Lengthens windows of `length` rows while they follow the records to within the noise and `slack`, which is a share of
+    /// each component's spread.
+    pub fn grow(
+        &self,
+        estimate: &mut Estimate,
+        length: &mut usize,
+        slack: f64,
+        monitor: &mut Monitor<'_>,
+    ) -> Growth {
+        let longest = self.records.motions.iter().map(Span::len).max().unwrap_or(0);
+        let most = LONGEST.min(self.task.cost.room() / 2);
+        let bearable = |scales: &[f64]| {
+            let bearable = |(scale, spread): (&f64, &f64)| scale.min((slack * spread).recip());
+            Vec::from_iter(scales.iter().zip(&self.task.spreads).map(bearable))
+        };
+        let (first, mut growth) = (bearable(&estimate.scales), Growth::Complete);
+        estimate.windows.iter_mut().for_each(|window| window.closed = false);
+        while *length < longest.min(most) && monitor.stop.is_none() {
+            let next = (*length * if *length < SHORT { 2 } else { 4 }).min(most);
+            let (joined, parts): (Vec<_>, Vec<_>) =
+                windows::joined(self.records, &estimate.windows, next).into_iter().unzip();
+            if joined.len() < estimate.windows.len() {
+                let mut longer = Estimate { windows: joined, ..estimate.clone() };
+                self.settle(&mut longer);
+                if next >= SHORT {
+                    let levels = 1.0 + (longest.min(most) as f64 / *length as f64).log(4.0);
+                    let spent = monitor.spent();
+                    self.train(&mut longer, monitor, ROUGHLY, spent + (1.0 - spent) / levels);
+                }
+                let bearable = if slack > 0.0 { first.clone() } else { estimate.scales.clone() };
+                let Some(windows) = self.sift(&longer, &parts, &estimate.windows, &bearable) else {
+                    return Growth::Stopped;
+                };
+                if windows.len() > longer.windows.len() {
+                    growth = Growth::Stopped;
+                    longer.windows = windows;
+                    self.settle(&mut longer);
+                }
+                *estimate = longer;
+            }
+            *length = next;
+        }
+        growth
+    }
+
+    /// Keeps the `longer` windows whose residuals the noise 1/`scales` explains, and for each other one its `parts` among
+    /// the `shorter`. `None` if most fail, or all together do.
+    fn sift(
+        &self,
+        longer: &Estimate,
+        parts: &[Span],
+        shorter: &[Window],
+        scales: &[f64],
+    ) -> Option<Vec<Window>> {
+        let (width, (shooting, starts)) = (self.records.width, self.shooting(&longer.windows, scales));
+        let residuals = shooting.orbits(&self.chart.theta(&longer.x), starts).residuals;
+        let (mut windows, mut kept, mut failed, mut all) = (Vec::new(), 0, 0, 0.0);
+        for ((window, parts), place) in longer.windows.iter().zip(parts).zip(shooting.places()) {
+            let rows = window.rows.clone().zip(residuals[place.start * width..].chunks_exact(width));
+            let (mut sum, mut freedom) = (0.0, -(width as f64));
+            for (row, residuals) in rows.filter(|(row, _)| self.records.is_trusted(*row)) {
+                for (r, _) in residuals.iter().zip(scales).filter(|(_, scale)| **scale > 0.0) {
+                    (sum, freedom) =
+                        (sum + (self.records.weights[row] * r * r).min(OUTLYING.powi(2)), freedom + 1.0);
+                }
+            }
+            all += freedom;
+            if parts.len() == 1 || sum <= freedom * bound(freedom, 4.0) {
+                kept += if parts.len() == 1 { 0 } else { window.rows.len() };
+                windows.push(window.clone());
+            } else {
+                failed += window.rows.len();
+                windows.extend(
+                    shorter[parts.clone()].iter().map(|part| Window { closed: true, ..part.clone() }),
+                );
+            }
+        }
+        let ratios = scales
+            .iter()
+            .zip(&longer.scales)
+            .filter(|(scale, _)| **scale > 0.0)
+            .map(|(old, new)| (old / new).powi(2));
+        (kept >= failed && mean(ratios) <= bound(all, 2.0)).then_some(windows)
+    }
+}
+
+/// The largest ratio of variances that is explained, with `sigmas` standard deviations of chance on this many degrees of freedom.
+fn bound(freedom: f64, sigmas: f64) -> f64 {
+    EXPLAINED + sigmas * (2.0 / freedom.max(1.0)).sqrt()
+}
