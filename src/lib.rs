@@ -103,6 +103,9 @@ mod manual {
     #[cfg(feature = "fit")]
     #[doc = include_str!("../docs/fitting.md")]
     mod fitting {}
+    #[cfg(all(feature = "dynamic", feature = "fit"))]
+    #[doc = include_str!("../docs/learning.md")]
+    mod learning {}
     #[doc = include_str!("../docs/peers.md")]
     mod peers {}
     #[doc = include_str!("../docs/reports.md")]

@@ -77,9 +77,9 @@ impl<T: Real> Dataset<T> {
         self.gaps.binary_search_by_key(&trajectory, |gap| gap.after).ok().map(|index| &self.gaps[index])
     }
 
-    /// See [`Places`].
-    #[cfg(feature = "fit")]
-    pub(crate) fn places(&self) -> &[usize] {
+    /// Where the trajectories lay among the states that [`Dataset::from_trajectories`] was given: each one's first, and
+    /// then the number of states. It is empty for other data.
+    pub fn places(&self) -> &[usize] {
         &self.places.0
     }
 }

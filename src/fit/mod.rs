@@ -23,6 +23,8 @@ mod composition;
 mod conclude;
 mod entry;
 mod error;
+#[cfg(feature = "dynamic")]
+mod learn;
 mod report;
 mod residuals;
 mod run;
@@ -40,6 +42,8 @@ pub use assess::{Accuracy, Diagnosis, Grade, Region};
 pub use composition::Composition;
 pub use entry::FitExt;
 pub use error::FitError;
+#[cfg(feature = "dynamic")]
+pub use learn::{LearnError, Learned, Segment, StepError, Tracker};
 pub use measured::{Denoised, Forecast};
 pub use report::{Method, Record, Report};
 pub use residuals::Residuals;

@@ -48,6 +48,10 @@ impl Element {
             (b'i' | b'M' | b'm', size @ 1..=8) => {
                 ((bits << (64 - 8 * size)).cast_signed() >> (64 - 8 * size)) as f64
             }
+            // NumPy pads a string with zeros.
+            (b'S', _) => {
+                return Cell::Text(&bytes[..bytes.iter().rposition(|&b| b != 0).map_or(0, |i| i + 1)]);
+            }
             _ => return Cell::Text(bytes),
         })
     }
