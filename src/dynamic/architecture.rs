@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use symplecto_runtime::interpreter::{Instruction, Interpreter, Schedule};
-use symplecto_syntax::ast::{self, Block, Expr, ExprKind, Size};
+use symplecto_syntax::ast::{self, Expr, ExprKind, Size};
 use symplecto_syntax::canonical::{self, Piece};
 use symplecto_syntax::error::Place;
 use symplecto_syntax::plan::{self, Plan};
@@ -34,7 +34,7 @@ pub struct Architecture {
     pub schedule: Schedule,
     pub walks: [Vec<Instruction>; 2],
     pub parts: Vec<Named<Occurrence>>,
-    /// One for each of the schedule's, with its number of inputs unless it is a rate of damping.
+    /// One for each of the schedule's, with its number of inputs if it has terms.
     pub potentials: Vec<Named<Option<usize>>>,
 }
 
@@ -84,12 +84,11 @@ impl Architecture {
         });
         let potentials = plan.owners.iter().map(|owner| {
             let learned = owner.terms.iter().any(|term| matches!(term, plan::Term::Learned { .. }));
-            let inputs = if owner.blocks.contains(&Block::Ridge) { 1 } else { planes };
             let copies = lengths(if learned { &owner.copies } else { &[] });
             Named {
                 name: owner.name.text.clone(),
                 copies,
-                about: (!owner.terms.is_empty()).then_some(inputs),
+                about: (!owner.terms.is_empty()).then_some(owner.inputs(planes)),
             }
         });
         Ok(Arc::new(Self {

@@ -9,7 +9,6 @@ use symplecto_syntax::{canonical, parse, plan};
 use super::architecture::Architecture;
 use super::{DefinitionError, DynNetwork};
 use crate::Real;
-use crate::layout::Role;
 
 impl<T: Real> DynNetwork<T> {
     /// This map and then `next`, as one network with the weights of both.
@@ -64,9 +63,9 @@ impl<T: Real> DynNetwork<T> {
                 *kind = ExprKind::Path(Path { text: format!("self::{constant}"), segments: Vec::new() });
             }
         });
-        let trained = self.layout().tensors().filter(|tensor| matches!(tensor.role, Role::Constant(_)));
+        let named = self.layout().tensors().filter_map(|tensor| Some((tensor.scalar_name()?, tensor.offset)));
         let values: HashMap<_, _> =
-            trained.map(|tensor| (tensor.leaf, self.params()[tensor.offset].to_f64())).collect();
+            named.map(|(name, weight)| (name, self.params()[weight].to_f64())).collect();
         let text = plan::plan(&network).expect("a network's formula has a plan").text;
         let item = canonical::item(&text, name, |constant| values[constant]).replace('\n', "\n    ");
         format!("{}symplectonet! {{\n    {item}\n}}\n", constants.concat())

@@ -5,7 +5,6 @@ use symplecto_runtime::interpreter::{Instruction, Interpreter, Kernels};
 use super::architecture::{Named, both_ways};
 use super::{DynMap, DynMember, DynNetwork};
 use crate::Real;
-use crate::layout::Role;
 
 /// Its index, and which copy `indices` choose, counted through all arrays.
 fn find<X>(all: &[Named<X>], name: &str, indices: &[usize]) -> Option<(usize, usize)> {
@@ -41,12 +40,7 @@ impl<T: Real> DynNetwork<T> {
     }
 
     fn place_of(&self, name: &str) -> Option<usize> {
-        let mut tensors = self.layout().tensors();
-        let found = tensors.find(|tensor| match tensor.role {
-            Role::Constant(_) => tensor.leaf == name,
-            role => role == Role::Rate && tensor.field.name == name,
-        });
-        Some(found?.offset)
+        Some(self.layout().tensors().find(|tensor| tensor.scalar_name() == Some(name))?.offset)
     }
 }
 
@@ -73,7 +67,7 @@ impl<T: Real> DynMap<T> for DynPart<'_, T> {
     }
 }
 
-/// One of a [`DynNetwork`]'s potentials. It has one input in a ridge, and otherwise N.
+/// One of a [`DynNetwork`]'s potentials. It has one input in a ridge, 2N in a flow, and otherwise N.
 ///
 /// Every call panics unless it is given that many inputs, and all of the family's parameters.
 #[derive(Clone, Copy)]

@@ -10,9 +10,10 @@ use symplecto_syntax::ast::{Block, Shape, Size};
 use symplecto_syntax::fields::{self, Kind};
 use symplecto_syntax::limits;
 use symplecto_syntax::plan::Plan;
+use symplecto_syntax::symbolic::Features;
 
 use super::DefinitionError;
-use super::schedule::program;
+use super::schedule::Places;
 
 self_cell!(
     /// A layout, with the memory that it borrows.
@@ -53,16 +54,18 @@ impl OwnedLayout {
                     let indices = Vec::from_iter(plan.parts_with(field.owner));
                     users = (field.owner, arena.alloc_slice_fill_iter(indices.into_iter().map(|i| parts[i])));
                 }
-                Ok(placement.add(arena, plan, field, planes)?.parts(users.1))
+                Ok(placement.add(arena, plan, fields, planes)?.parts(users.1))
             });
             let fields = arena.alloc_slice_copy(&described.collect::<Result<Vec<_>, DefinitionError>>()?);
             let parameters = arena.alloc_slice_fill_iter(&mut names);
             let formula = arena.alloc_str(formula);
+            let coordinates = plan.coordinates.map(|part| parts[part]);
             Ok::<_, DefinitionError>(Layout {
                 formula,
                 constants: &[],
                 parameters,
                 angles: plan.angles,
+                coordinates,
                 fields,
             })
         })?;
@@ -71,17 +74,22 @@ impl OwnedLayout {
 }
 
 impl Placement {
-    /// Places `field` after the others, and describes it.
+    /// Places the next of `fields` after the others, and describes it.
     fn add<'a>(
         &mut self,
         arena: &'a Bump,
         plan: &Plan,
-        field: &fields::Field,
+        fields: &[fields::Field],
         planes: usize,
     ) -> Result<Field<'a>, DefinitionError> {
+        let field = &fields[self.slots.len()];
         let owner = &plan.owners[field.owner];
-        let inputs = if owner.blocks.contains(&Block::Ridge) { 1 } else { planes };
-        let given = if let Kind::Learned { given, .. } = field.kind { given } else { 0 };
+        let (given, of) = if let Kind::Learned { given, features, .. } = field.kind {
+            (given, features)
+        } else {
+            (0, None)
+        };
+        let inputs = of.map_or(owner.inputs(planes), |of| of.width);
         let features = inputs + (field.angles.count_ones() + given.count_ones()) as usize;
 
         let mut tensors = Tensors { arena, weights: 0, count: 0 };
@@ -102,19 +110,33 @@ impl Placement {
         }
 
         self.slots.push(slot);
-        let term = shape(field.kind, features).map(|shape| Term::new(shape, slot, inputs));
+        let places = Places { fields, slots: &self.slots, own: slot.offset };
+        let mut term = shape(field.kind, features, places).map(|shape| Term::new(shape, slot, inputs));
         let room = term.as_ref().map_or(Room::NONE, |term| term.room);
-        self.potentials[field.owner].extend(term);
-        let label = arena.alloc_str(field.label.as_deref().unwrap_or(""));
-        Ok(Field::new(arena.alloc_str(&owner.name.text), group)
-            .inputs(field.angles, given, room)
-            .term(label)
-            .copies(copies))
+        let mut described =
+            Field::new(arena.alloc_str(&owner.name.text), group).inputs(field.angles, given, room);
+        if let Some(of) = of {
+            described = described.features(of.groups, of.width);
+            term = term.map(|learned| Term::new(featured(of, learned, places), slot, inputs));
+        }
+        let terms = &mut self.potentials[field.owner];
+        if owner.blocks == [Block::Flow] {
+            described = described.in_flow(if terms.is_empty() { owner.inputs(planes) } else { 0 });
+        }
+        terms.extend(term);
+        Ok(described.term(arena.alloc_str(field.label.as_deref().unwrap_or(""))).copies(copies))
     }
 }
 
-/// The term that a field is, unless it holds a block's own weights.
-fn shape(kind: Kind, features: usize) -> Option<interpreter::Shape> {
+fn featured(of: &Features, learned: Term, places: Places) -> interpreter::Shape {
+    let constants = of.declared.iter().map(|&owner| places.declared(owner)).collect();
+    let stages = of.stages.each_ref().map(|stage| places.program(stage));
+    let groups = interpreter::FeatureGroups { groups: of.groups, width: of.width, constants, stages };
+    interpreter::Shape::Featured(Box::new((groups, learned)))
+}
+
+/// The term that a field is, without its features, unless it is none.
+fn shape(kind: Kind, features: usize, places: Places) -> Option<interpreter::Shape> {
     Some(match kind {
         Kind::Learned { shape: Shape::Mlp { widths, activation }, .. } => {
             let activation = match *activation {
@@ -137,15 +159,20 @@ fn shape(kind: Kind, features: usize) -> Option<interpreter::Shape> {
         Kind::Constants(formula) => {
             let derivatives = &formula.derivatives;
             let [value, gradient, pullback] =
-                [&derivatives.value, &derivatives.gradient, &derivatives.pullback].map(program);
+                [&derivatives.value, &derivatives.gradient, &derivatives.pullback]
+                    .map(|program| places.program(program));
+            let declared = derivatives.declared.iter().map(|&owner| places.declared(owner));
             interpreter::Shape::Formula(Box::new(interpreter::Formula {
                 inputs: formula.inputs.len(),
+                constants: (places.own..).take(formula.constants.len()).chain(declared).collect(),
+                has_field: !formula.constants.is_empty(),
                 value,
                 gradient,
                 pullback,
+                expansion: derivatives.expansion.as_ref().map(|program| places.program(program)),
             }))
         }
-        Kind::Direction | Kind::Ellipses | Kind::Rate => return None,
+        Kind::Direction | Kind::Ellipses | Kind::Mixing | Kind::Rate | Kind::Declared(_) => return None,
     })
 }
 
@@ -170,7 +197,7 @@ impl<'a> Tensors<'a> {
     /// For `n` planes, and a potential of `m` inputs that an `mlp` would make into `features`.
     fn of(&mut self, kind: Kind, n: usize, m: usize, features: usize) -> &'a Group<'a> {
         let tensors = match kind {
-            Kind::Learned { shape, given } => match (shape, given.count_ones() as usize) {
+            Kind::Learned { shape, given, .. } => match (shape, given.count_ones() as usize) {
                 (Shape::Mlp { widths, .. }, _) => return self.layers(features, widths, Role::Input),
                 (Shape::Poly { degree }, g) => self.list(&[
                     ("combination", &[m], Role::Combination),
@@ -185,16 +212,18 @@ impl<'a> Tensors<'a> {
                     ("given_linear", &[g, m], Role::GivenLinear),
                 ]),
             },
-            Kind::Constants(formula) => {
-                let (arena, constants) = (self.arena, formula.constants.iter());
-                let constants = constants.map(|(name, start)| {
-                    (&*arena.alloc_str(&name.text), &[][..], Role::Constant(start.scale))
-                });
+            Kind::Constants(_) | Kind::Declared(_) => {
+                let (arena, constants) = (self.arena, kind.constants().into_iter().flatten());
+                let constants = constants
+                    .map(|(name, start)| (&*arena.alloc_str(name), &[][..], Role::Constant(start.scale)));
                 self.list(&Vec::from_iter(constants))
             }
             Kind::Direction => self.list(&[("direction", &[2, n], Role::Direction)]),
             Kind::Ellipses => {
                 self.list(&[("centre", &[2, n], Role::Centre), ("log_aspect", &[n], Role::LogAspect)])
+            }
+            Kind::Mixing => {
+                self.list(&[("mixing", &[3, n], Role::Mixing), ("mixing_offset", &[], Role::Offset)])
             }
             Kind::Rate => self.list(&[("", &[], Role::Rate)]),
         };

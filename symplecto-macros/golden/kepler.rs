@@ -43,6 +43,7 @@ const _: () = {
             constants: &[],
             parameters: &["h"],
             angles: 0,
+            coordinates: ::core::option::Option::None,
             fields: &[
                 rt::Field::of::<rt::Poly<T, 1, 4>>("R").copies(&[6]).parts(&["A"]),
                 rt::Field::of::<rt::Direction<T, N, 0>>("R").copies(&[6]).parts(&["A"]),
@@ -63,15 +64,15 @@ const _: () = {
             self.a_first_to_last(pass, 1.0);
             for _ in 0..4 {
                 pass.block(
-                    rt::QShear(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin)),
+                    rt::QShear(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin, &[])),
                     pass.constant(0.5) * h,
                 );
                 pass.block(
-                    rt::PShear(rt::Formula::<Self, T, 3, 2, 1>::new(&self.v)),
+                    rt::PShear(rt::Formula::<Self, T, 3, 2, 1>::new(&self.v, &[])),
                     -h,
                 );
                 pass.block(
-                    rt::QShear(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin)),
+                    rt::QShear(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin, &[])),
                     pass.constant(0.5) * h,
                 );
             }
@@ -87,15 +88,15 @@ const _: () = {
             self.a_first_to_last(pass, -1.0);
             for _ in 0..4 {
                 pass.block(
-                    rt::QShear(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin)),
+                    rt::QShear(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin, &[])),
                     pass.constant(0.5) * h,
                 );
                 pass.block(
-                    rt::PShear(rt::Formula::<Self, T, 3, 2, 1>::new(&self.v)),
+                    rt::PShear(rt::Formula::<Self, T, 3, 2, 1>::new(&self.v, &[])),
                     -h,
                 );
                 pass.block(
-                    rt::QShear(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin)),
+                    rt::QShear(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin, &[])),
                     pass.constant(0.5) * h,
                 );
             }
@@ -231,13 +232,13 @@ const _: () = {
         pub fn kin(
             &self,
         ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
-            rt::NamedPotential::new(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin))
+            rt::NamedPotential::new(rt::Formula::<Self, T, 2, 1, 0>::new(&self.kin, &[]))
         }
         /// The potential `V`.
         pub fn v(
             &self,
         ) -> rt::NamedPotential<impl rt::Potential<T, rt::Const<N>>, T, N, 0> {
-            rt::NamedPotential::new(rt::Formula::<Self, T, 3, 2, 1>::new(&self.v))
+            rt::NamedPotential::new(rt::Formula::<Self, T, 3, 2, 1>::new(&self.v, &[]))
         }
         /// The trained constant `mu`.
         pub fn mu(&self) -> T {

@@ -89,6 +89,7 @@ const _: () = {
             constants: &[],
             parameters: &[],
             angles: 0,
+            coordinates: ::core::option::Option::None,
             fields: &[
                 rt::Field::of::<
                     rt::Mlp<

@@ -18,7 +18,7 @@ pub fn initialise<T: Real>(layout: &Layout, weights: &mut [T], seed: u64) {
         // The half-width for which a sum over `n` inputs of variance 1 has variance 1.
         let unit = |n: usize| num_traits::Float::sqrt(3.0 / n as f64);
         let (centre, half_width) = match tensor.role {
-            Role::Input | Role::Hidden => (0.0, unit(columns)),
+            Role::Input | Role::Hidden | Role::Mixing => (0.0, unit(columns)),
             Role::Bias => (0.0, 1.0),
             Role::Output | Role::Coefficients => (0.0, SMALL * unit(columns)),
             Role::Combination if columns == 1 => (1.0, 0.0),

@@ -64,13 +64,17 @@ pub use state::State;
 /// What the macro's code is written in. It is no part of the public interface.
 #[doc(hidden)]
 pub mod emit {
-    pub use crate::blocks::{Damp, Direction, Ellipses, PShear, QShear, Rate, Ridge, Rotation, Stretch};
+    pub use crate::blocks::{
+        Damp, Direction, Ellipses, Flow, Mix, Mixing, PScale, PShear, QScale, QShear, Rate, Ridge, Rotation,
+        Stretch,
+    };
     pub use crate::dim::Const;
     pub use crate::flat::Flat;
     pub use crate::layout::{Field, Group, Layout, Tensor};
     pub use crate::maths::{Lane, Outlined, Sigmoid, Sin, Softplus, Tanh};
     pub use crate::potentials::{
-        ClosedForm, Constants, Formula, Layer, Mlp, Output, Poly, Potential, Quad, Sum,
+        ClosedFeatures, ClosedForm, ClosedHessian, Constants, Featured, FeaturesOf, Formula, Layer, Mlp,
+        Output, Poly, Potential, Quad, Stage, Sum,
     };
     pub use crate::walk::{Pass, Walk};
     pub use crate::{Member, NamedPotential, Network, Part, Real, symplectic_map};

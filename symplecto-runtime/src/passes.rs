@@ -154,26 +154,46 @@ pub struct Pull<'a, 't, 's, E: Engine, N: Dim> {
     pub sink: &'a mut Sink<'s, E>,
 }
 
+impl<E: Engine> Tape<'_, E> {
+    /// The input and the memo of the block at the top. Without a top, that input is `z`.
+    #[inline(always)]
+    fn last<'a, N: Dim>(&'a self, n: N, z: &'a Phase<E, N>) -> (Input<'a, E, N>, &'a [E::Unit]) {
+        let Some(top) = self.top else { return ((z.q, z.p), self.units) };
+        let (input, memo) = self.units[top..].split_at((2 * n.get()).div_ceil(E::SPAN));
+        let (q, p) = E::numbers(input).split_at(n.get());
+        ((n.view(q), n.view(p)), memo)
+    }
+}
+
 impl<E: Engine, N: Dim> Pass<E::Real, N> for Pull<'_, '_, '_, E, N> {
+    const HAS_GRADIENT: bool = true;
     from_context!();
 
     #[inline(always)]
     fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
-        let (input, memo): (Input<E, N>, &[E::Unit]) = if let Some(top) = &mut self.tape.top {
-            let n = self.context.n;
+        let n = self.context.n;
+        if let Some(top) = &mut self.tape.top {
             *top -= entry::<E>(n.get(), block.room(n));
-            let (input, memo) = self.tape.units[*top..].split_at((2 * n.get()).div_ceil(E::SPAN));
-            let (q, p) = E::numbers(input).split_at(n.get());
-            ((n.view(q), n.view(p)), memo)
         } else {
             block.apply(self.context.step(-c), self.z.borrow(), self.tape.units);
-            ((self.z.q, self.z.p), self.tape.units)
-        };
+        }
+        let (input, memo) = self.tape.last(n, &self.z);
         block.pullback(
             self.context.step(c),
             input,
             self.w.borrow(),
             Backprop { memo, work: self.work, sink: self.sink },
         );
+    }
+
+    #[inline(always)]
+    fn by_factor<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) -> E::Number {
+        let (input, memo) = self.tape.last(self.context.n, &self.z);
+        block.by_factor(self.context.step(c), input, (self.w.q, self.w.p), (memo, self.work))
+    }
+
+    #[inline(always)]
+    fn add_gradient(&mut self, weight: &E::Real, a: E::Number, b: E::Number) {
+        self.sink.add(weight, a, b);
     }
 }

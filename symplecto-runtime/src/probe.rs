@@ -14,6 +14,8 @@ pub enum Function {
     Sigmoid,
     Softplus,
     Wrap,
+    /// The angle of the point that has this abscissa.
+    Atan2(f64),
 }
 
 impl<T: Real> Task<T> for (Function, &mut [T]) {
@@ -32,6 +34,7 @@ impl<T: Real> Task<T> for (Function, &mut [T]) {
                     Function::Sigmoid => Sigmoid::evaluate(x).0,
                     Function::Softplus => Softplus::evaluate(x).0,
                     Function::Wrap => x.wrap_angle(),
+                    Function::Atan2(abscissa) => x.atan2(x.constant(abscissa)),
                 };
                 numbers.copy_from_slice(&flat::reals(&[y])[..numbers.len()]);
             }

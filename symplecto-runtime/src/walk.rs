@@ -19,12 +19,25 @@ pub trait Pass<T: Real, N: Dim>: Sized {
     /// One number for each sample.
     type Number: Lane<Real = T>;
 
+    /// Whether it adds to the gradient in the weights.
+    const HAS_GRADIENT: bool = false;
+
     /// A number that is zero.
     fn zero(&self) -> Self::Number;
     /// The family's parameter number `k`.
     fn parameter(&self, k: usize) -> Self::Number;
     /// Visits `block`, whose potential is scaled by `factor`.
     fn block<B: Block<T, N>>(&mut self, block: B, factor: Self::Number);
+
+    /// The cotangent of the factor of the block that was just visited, if this pass has a gradient.
+    #[inline(always)]
+    fn by_factor<B: Block<T, N>>(&mut self, _block: B, _factor: Self::Number) -> Self::Number {
+        self.zero()
+    }
+
+    /// Adds `a` · `b` to the gradient of a weight, if this pass has one.
+    #[inline(always)]
+    fn add_gradient(&mut self, _weight: &T, _a: Self::Number, _b: Self::Number) {}
 
     /// `x` for every sample.
     #[inline(always)]

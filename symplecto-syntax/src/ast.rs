@@ -17,6 +17,8 @@ pub struct Network {
     pub body: Map,
     pub parts: Vec<(Name, Map)>,
     pub potentials: Vec<(Name, Vec<Term>)>,
+    /// The trained constants that any formula or factor may read, and their starting values.
+    pub constants: Vec<(Name, Expr)>,
     /// Whether it comes from a weight file. There a Rust constant of 0 may have left a name without effect.
     pub stored: bool,
 }
@@ -56,17 +58,25 @@ pub enum Block {
     Ridge,
     Rot,
     Damp,
+    Flow,
+    QScale,
+    PScale,
+    Mix,
 }
 
 impl Block {
     /// Each block, its spelling, and its type in the runtime.
-    pub const ALL: [(Self, &str, &str); 6] = [
+    pub const ALL: [(Self, &str, &str); 10] = [
         (Self::QShear, "qSh", "QShear"),
         (Self::PShear, "pSh", "PShear"),
         (Self::Stretch, "St", "Stretch"),
         (Self::Ridge, "Ridge", "Ridge"),
         (Self::Rot, "Rot", "Rotation"),
         (Self::Damp, "Damp", "Damp"),
+        (Self::Flow, "Flow", "Flow"),
+        (Self::QScale, "qScale", "QScale"),
+        (Self::PScale, "pScale", "PScale"),
+        (Self::Mix, "pMix", "Mix"),
     ];
 
     pub fn runtime_type(self) -> &'static str {
@@ -75,6 +85,21 @@ impl Block {
 
     pub fn spelling(self) -> &'static str {
         Self::ALL[self as usize].1
+    }
+
+    /// The names that stand before a bracket in a map.
+    pub fn spellings() -> impl Iterator<Item = &'static str> {
+        Self::ALL.iter().map(|&(_, spelling, _)| spelling).chain(["Rev"])
+    }
+
+    /// Whether its potential's inputs begin with the positions, and so with the angles.
+    pub fn sees_angles(self) -> bool {
+        matches!(self, Self::PShear | Self::Flow | Self::PScale | Self::Mix)
+    }
+
+    /// Whether it is invertible and no more, so that it can only change coordinates.
+    pub fn changes_form(self) -> bool {
+        matches!(self, Self::QScale | Self::PScale | Self::Mix)
     }
 }
 
@@ -100,7 +125,7 @@ impl Size {
 /// One term of a potential.
 #[derive(Clone, Debug)]
 pub enum Term {
-    Learned { shape: Shape, given: Vec<Name> },
+    Learned { shape: Shape, given: Vec<Name>, features: Option<Features> },
     Formula(Formula),
 }
 
@@ -128,10 +153,55 @@ pub struct Formula {
     pub place: Place,
     /// Whether it is summed over the components.
     pub each: bool,
-    pub inputs: Vec<Name>,
+    pub inputs: Vec<Input>,
     pub body: Expr,
     /// The trained constants and their starting values.
     pub constants: Vec<(Name, Expr)>,
+}
+
+/// What `of = |x| …` gives a learned potential in place of x.
+#[derive(Clone, Debug)]
+pub struct Features {
+    pub place: Place,
+    pub inputs: Vec<Input>,
+    /// The potential is summed over these.
+    pub indices: Vec<Index>,
+    /// One feature, or a list.
+    pub body: Expr,
+}
+
+/// An input of a formula, or with a `shape` an array of them, whose last index runs fastest.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub name: Name,
+    pub shape: Vec<usize>,
+}
+
+impl Input {
+    /// How many numbers `inputs` are.
+    pub fn count(inputs: &[Self]) -> usize {
+        inputs.iter().map(|input| input.shape.iter().product::<usize>()).sum()
+    }
+}
+
+/// `i in start..end`.
+#[derive(Clone, Debug)]
+pub struct Index {
+    pub name: Name,
+    pub start: Expr,
+    pub end: Expr,
+    pub inclusive: bool,
+}
+
+impl Term {
+    /// The inputs that it names, and where, unless it takes any number.
+    pub fn inputs(&self) -> Option<(&[Input], &Place)> {
+        match self {
+            Self::Formula(Formula { each: false, inputs, place, .. })
+            | Self::Learned { features: Some(Features { inputs, place, .. }), .. } => Some((inputs, place)),
+            Self::Formula(_) | Self::Learned { .. } => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -153,7 +223,36 @@ pub enum ExprKind {
     Product(Vec<(bool, Expr)>),
     Power(Box<Expr>, Box<Expr>),
     Call(Function, Box<Expr>),
+    /// `atan2(y, x)`.
+    Angle(Box<Expr>, Box<Expr>),
+    /// `a % b`, which is never negative.
+    Remainder(Box<Expr>, Box<Expr>),
     Let(Vec<(Name, Expr)>, Box<Expr>),
+    List(Vec<Expr>),
+    /// `list[index]`.
+    Element(Box<Expr>, Box<Expr>),
+    /// `sum(i in 0..3; term)`.
+    Series(Vec<Index>, Box<Expr>),
+}
+
+impl Expr {
+    /// Its operands, unless it binds names for them.
+    pub fn operands(&self) -> Vec<&Self> {
+        match &self.kind {
+            ExprKind::Number(_) | ExprKind::Path(_) | ExprKind::Let(..) | ExprKind::Series(..) => Vec::new(),
+            ExprKind::Negative(x) | ExprKind::Call(_, x) => vec![x],
+            ExprKind::Sum(operands) | ExprKind::Product(operands) => {
+                operands.iter().map(|(_, x)| x).collect()
+            }
+            ExprKind::Power(a, b)
+            | ExprKind::Angle(a, b)
+            | ExprKind::Remainder(a, b)
+            | ExprKind::Element(a, b) => {
+                vec![a, b]
+            }
+            ExprKind::List(elements) => elements.iter().collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -186,10 +285,16 @@ pub enum Function {
     Cosh,
     Tanh,
     Recip,
+    Abs,
+    Atan,
+    Asin,
+    Acos,
+    /// The derivative of `abs`, which formulas cannot name.
+    Sign,
 }
 
 impl Function {
-    pub const ALL: [(Self, &str); 10] = [
+    pub const ALL: [(Self, &str); 14] = [
         (Self::Sqrt, "sqrt"),
         (Self::Exp, "exp"),
         (Self::Ln, "ln"),
@@ -200,10 +305,14 @@ impl Function {
         (Self::Cosh, "cosh"),
         (Self::Tanh, "tanh"),
         (Self::Recip, "recip"),
+        (Self::Abs, "abs"),
+        (Self::Atan, "atan"),
+        (Self::Asin, "asin"),
+        (Self::Acos, "acos"),
     ];
 
     pub fn spelling(self) -> &'static str {
-        Self::ALL[self as usize].1
+        if self == Self::Sign { "sign" } else { Self::ALL[self as usize].1 }
     }
 
     pub fn apply(self, x: f64) -> f64 {
@@ -218,6 +327,12 @@ impl Function {
             Self::Cosh => x.cosh(),
             Self::Tanh => x.tanh(),
             Self::Recip => x.recip(),
+            Self::Abs => x.abs(),
+            Self::Atan => x.atan(),
+            Self::Asin => x.asin(),
+            Self::Acos => x.acos(),
+            Self::Sign if x == 0.0 => x,
+            Self::Sign => x.signum(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The one text of a network, whichever way it was spelled.
 
-use crate::ast::{Block, Expr, ExprKind, Formula, Map, Network, Shape, Size, Term};
+use crate::ast::{Block, Expr, ExprKind, Features, Formula, Index, Input, Map, Network, Shape, Size, Term};
 use crate::check::argument_name;
 
 /// A piece of the text.
@@ -22,11 +22,18 @@ pub enum Piece {
     Start {
         name: String,
         written: String,
+        /// What stands before and after it.
+        around: [&'static str; 2],
     },
 }
 
-/// `potentials` has the undeclared ones too. Both lists are in an order that the formula decides.
-pub fn canonical(network: &Network, parts: &[(&str, &Map)], potentials: &[(&str, &[Term])]) -> Vec<Piece> {
+/// `potentials` has the undeclared ones too. The lists are in an order that the formula decides.
+pub fn canonical(
+    network: &Network,
+    parts: &[(&str, &Map)],
+    potentials: &[(&str, &[Term])],
+    constants: &[(&str, &Expr)],
+) -> Vec<Piece> {
     let parameters: Vec<&str> = network.parameters.iter().map(|name| name.text.as_str()).collect();
     let mut out = Printer { network, pieces: Vec::new(), bound: Vec::new(), spell_constants: false };
     if !network.angles.is_empty() {
@@ -39,6 +46,7 @@ pub fn canonical(network: &Network, parts: &[(&str, &Map)], potentials: &[(&str,
         out.text(format!("({}) = ", parameters.join(", ")));
     }
     out.bound.extend(parameters.iter().map(|&name| name.to_owned()));
+    out.bound.extend(constants.iter().map(|&(name, _)| name.to_owned()));
     out.map(&network.body);
     let mut separator = " where";
     let mut declare = |out: &mut Printer, head: String| {
@@ -53,6 +61,10 @@ pub fn canonical(network: &Network, parts: &[(&str, &Map)], potentials: &[(&str,
     for (name, terms) in potentials {
         declare(&mut out, format!("{name}: "));
         out.separated(terms.iter(), " + ", Printer::term);
+    }
+    for &(name, start) in constants {
+        declare(&mut out, format!("{name}: constant"));
+        out.start(name, start, ["(", ")"]);
     }
     out.pieces
 }
@@ -71,7 +83,7 @@ pub fn render(pieces: &[Piece], line_break: &str, constant: impl Fn(&str) -> &st
 /// A definition that parses to the same network, with its Rust constants and starting values as written.
 pub fn definition(pieces: &[Piece]) -> String {
     let texts = pieces.iter().map(|piece| match piece {
-        Piece::Start { written, .. } => format!(" = {written}"),
+        Piece::Start { written, around: [open, close], .. } => format!("{open}{written}{close}"),
         other => render(std::slice::from_ref(other), " ", |written| written),
     });
     texts.collect()
@@ -81,7 +93,7 @@ pub fn definition(pieces: &[Piece]) -> String {
 pub fn item(pieces: &[Piece], name: &str, start: impl Fn(&str) -> f64) -> String {
     let texts = pieces.iter().map(|piece| match piece {
         Piece::Head { family } => format!("pub struct {name}{}", if *family { "" } else { " = " }),
-        Piece::Start { name, .. } => format!(" = {:?}", start(name)),
+        Piece::Start { name, around: [open, close], .. } => format!("{open}{:?}{close}", start(name)),
         other => render(std::slice::from_ref(other), "\n    ", |written| written).replace('∘', "o"),
     });
     texts.collect::<String>().replacen("]\n    pub struct", "]\npub struct", 1) + ";"
@@ -99,7 +111,7 @@ struct Printer<'a> {
 fn precedence(expr: &Expr) -> u8 {
     match expr.kind {
         ExprKind::Sum(_) => 0,
-        ExprKind::Product(_) => 1,
+        ExprKind::Product(_) | ExprKind::Remainder(..) => 1,
         ExprKind::Negative(_) => 2,
         ExprKind::Power(..) => 3,
         _ => 4,
@@ -176,45 +188,84 @@ impl Printer<'_> {
         self.pieces.push(Piece::Constant { written: self.written(expr, least), expr: expr.clone() });
     }
 
+    fn start(&mut self, name: &str, start: &Expr, around: [&'static str; 2]) {
+        self.pieces.push(Piece::Start { name: name.to_owned(), written: self.written(start, 0), around });
+    }
+
     fn term(&mut self, term: &Term) {
-        let (shape, given) = match term {
+        let (shape, given, features) = match term {
             Term::Formula(formula) => return self.formula(formula),
-            Term::Learned { shape, given } => (shape, given),
+            Term::Learned { shape, given, features } => (shape, given, features),
         };
         // The inputs are in the family's order, whatever the order of `given`.
         let parameters = self.network.parameters.iter().map(|parameter| parameter.text.as_str());
         let given: Vec<_> = parameters.filter(|&p| given.iter().any(|name| name.text == p)).collect();
-        let given = |lead: &str| {
-            if given.is_empty() { String::new() } else { format!("{lead}given = [{}]", given.join(", ")) }
-        };
-        match shape {
+        let mut lead = match shape {
             Shape::Mlp { widths, activation } => {
-                let close = format!("; {activation}{})", given(", "));
+                let close = format!("; {activation}");
                 self.between(
                     "mlp(",
                     |out| out.separated(widths.iter(), ", ", |out, w| out.size(w, 0)),
                     &close,
                 );
+                ", "
             }
-            Shape::Poly { degree } => self.between("poly(", |out| out.size(degree, 0), &(given("; ") + ")")),
-            Shape::Quad if given("").is_empty() => self.text("quad"),
-            Shape::Quad => self.text(format!("quad({})", given(""))),
+            Shape::Poly { degree } => {
+                self.between("poly(", |out| out.size(degree, 0), "");
+                "; "
+            }
+            Shape::Quad if given.is_empty() && features.is_none() => return self.text("quad"),
+            Shape::Quad => "quad(",
+        };
+        if !given.is_empty() {
+            self.text(format!("{}given = [{}]", std::mem::replace(&mut lead, ", "), given.join(", ")));
         }
+        if let Some(features) = features {
+            self.between(format!("{lead}of = "), |out| out.features(features), "");
+        }
+        self.text(")");
+    }
+
+    /// Prints them, and brings them into scope.
+    fn inputs(&mut self, inputs: &[Input], [open, close]: [&str; 2]) {
+        let lengths = |input: &Input| String::from_iter(input.shape.iter().map(|len| format!("[{len}]")));
+        let list = Vec::from_iter(inputs.iter().map(|input| input.name.text.clone() + &lengths(input)));
+        self.text(format!("|{open}{}{close}| ", list.join(", ")));
+        self.bound.extend(inputs.iter().map(|input| input.name.text.clone()));
+    }
+
+    fn features(&mut self, Features { inputs, indices, body, .. }: &Features) {
+        self.inputs(inputs, ["[", "]"]);
+        if indices.is_empty() { self.expr(body, 0) } else { self.indexed("each(", indices, body) }
+    }
+
+    fn indexed(&mut self, open: &str, indices: &[Index], term: &Expr) {
+        let index = |out: &mut Self, Index { name, start, end, inclusive }: &Index| {
+            out.between(
+                format!("{} in ", name.text),
+                |out| out.expr(start, 0),
+                if *inclusive { "..=" } else { ".." },
+            );
+            out.expr(end, 0);
+            out.bound.push(name.text.clone());
+        };
+        let print = |out: &mut Self| {
+            out.separated(indices.iter(), ", ", index);
+            out.between("; ", |out| out.expr(term, 0), "");
+        };
+        self.between(open, print, ")");
     }
 
     fn formula(&mut self, formula: &Formula) {
-        let inputs: Vec<_> = formula.inputs.iter().map(|name| name.text.clone()).collect();
-        let constants: Vec<_> = formula.constants.iter().map(|(name, _)| name.text.clone()).collect();
-        let list = inputs.join(", ");
-        let open = if formula.each { format!("each(|{list}| ") } else { format!("formula(|[{list}]| ") };
         let print = |out: &mut Self| {
-            out.bound.extend(inputs.into_iter().chain(constants));
+            out.inputs(&formula.inputs, if formula.each { ["", ""] } else { ["[", "]"] });
+            out.bound.extend(formula.constants.iter().map(|(name, _)| name.text.clone()));
             out.expr(&formula.body, 0);
         };
-        self.between(open, print, "");
+        self.between(if formula.each { "each(" } else { "formula(" }, print, "");
         for (i, (name, start)) in formula.constants.iter().enumerate() {
             self.text(format!("{} {}", if i == 0 { ';' } else { ',' }, name.text));
-            self.pieces.push(Piece::Start { name: name.text.clone(), written: self.written(start, 0) });
+            self.start(&name.text, start, [" = ", ""]);
         }
         self.text(")");
     }
@@ -246,6 +297,23 @@ impl Printer<'_> {
             ExprKind::Call(function, x) => {
                 self.between(format!("{}(", function.spelling()), |out| out.expr(x, 0), ")")
             }
+            ExprKind::Angle(y, x) => self.between(
+                "atan2(",
+                |out| out.separated([y, x].into_iter(), ", ", |out, x| out.expr(x, 0)),
+                ")",
+            ),
+            ExprKind::Remainder(a, b) => {
+                self.expr(a, own);
+                self.between(" % ", |out| out.expr(b, own + 1), "");
+            }
+            ExprKind::List(elements) => {
+                self.between("[", |out| out.separated(elements.iter(), ", ", |out, x| out.expr(x, 0)), "]")
+            }
+            ExprKind::Element(list, index) => {
+                self.expr(list, own);
+                self.between("[", |out| out.expr(index, 0), "]");
+            }
+            ExprKind::Series(indices, term) => self.indexed("sum(", indices, term),
             ExprKind::Let(bindings, body) => {
                 let print = |out: &mut Self| {
                     for (name, bound) in bindings {

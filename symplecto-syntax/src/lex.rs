@@ -160,7 +160,7 @@ fn number_end(text: &[char], start: usize) -> usize {
     let digits =
         |from: usize| from + text[from..].iter().take_while(|c| matches!(c, '0'..='9' | '_')).count();
     let mut end = digits(start);
-    if text.get(end) == Some(&'.') && !text.get(end + 1).is_some_and(|c| c.is_alphabetic()) {
+    if text.get(end) == Some(&'.') && !text.get(end + 1).is_some_and(|&c| c.is_alphabetic() || c == '.') {
         end = digits(end + 1);
     }
     match text[end..] {

@@ -24,6 +24,10 @@ pub const LAYERS: usize = 32;
 pub const DEGREE: usize = 64;
 /// Operations in a formula's value, or in one of its derivatives.
 pub const OPERATIONS: usize = 10_000;
+/// Names, numbers and operations in all of a network's sums and arrays of inputs, written out.
+pub const WRITTEN_OUT: usize = 300_000;
+/// Planes of a `Flow`, which solves a linear system in twice as many unknowns.
+pub const FLOW_PLANES: usize = 64;
 /// Parameters of a family: `given` is a `u32` mask.
 pub const PARAMETERS: usize = 32;
 /// The last position that can be an angle: angles are a `u128` mask.

@@ -38,7 +38,7 @@ pub fn check(plan: &Plan) -> Result<()> {
             match taken.insert(method.clone(), text) {
                 Some(other) if other == text => {
                     return Err(place.error(format!(
-                        "`{text}` is declared twice: each formula has constants of its own, so rename one"
+                        "`{text}` is declared twice: rename one or, to share it, declare it once as `{text}: constant(1.0)`"
                     )));
                 }
                 Some(other) => {

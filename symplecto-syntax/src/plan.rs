@@ -1,13 +1,13 @@
 //! A checked network as plain data: its weights, and the blocks in the order in which they act.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
 use crate::ast::{self, ACTIVATIONS, Block, Map, Name, Network, Shape, Size};
 use crate::canonical::{Piece, canonical};
 use crate::check::{self, Checked};
 use crate::error::{Place, Result};
-use crate::symbolic::{self, Constants, Derivatives, Factor, Leaf};
+use crate::symbolic::{self, Constants, Derivatives, Factor, Features, Leaf, Program, Symbols};
 
 #[derive(Debug)]
 pub struct Plan {
@@ -19,6 +19,8 @@ pub struct Plan {
     pub fixed_n: Option<(usize, Name)>,
     pub owners: Vec<Owner>,
     pub parts: Vec<Part>,
+    /// The part C, if the network is `C^-1 o A o C` and C changes the symplectic form.
+    pub coordinates: Option<usize>,
     pub steps: Vec<Step>,
     pub constants: Constants,
     /// The Rust constants that multiply an angle, and so must be whole.
@@ -26,11 +28,13 @@ pub struct Plan {
     pub text: Vec<Piece>,
 }
 
-/// A name with weights: a potential, or a rate of damping, which has no terms.
+/// A name with weights: a potential, or a rate of damping or a declared constant, which have no terms.
 #[derive(Debug)]
 pub struct Owner {
     pub name: Name,
     pub terms: Vec<Term>,
+    /// The starting value, if it is a constant. It comes before the owners that read it.
+    pub start: Option<Factor>,
     /// The blocks that use it.
     pub blocks: Vec<Block>,
     /// The counts of the arrays that copy it, outermost first.
@@ -43,12 +47,14 @@ pub enum Term {
     Learned {
         shape: Shape,
         given: u32,
+        features: Option<Features>,
     },
     Formula(Formula),
 }
 
 #[derive(Debug)]
 pub struct Formula {
+    /// Every number of every array, as in `q[0]`.
     pub inputs: Vec<Name>,
     /// The trained constants and their starting values.
     pub constants: Vec<(Name, Factor)>,
@@ -95,8 +101,11 @@ pub enum Step {
 pub fn plan(network: &Network) -> Result<Plan> {
     let checked = check::check(network)?;
     let fixed_n = check::fixed_n(network, &checked)?;
-    let mut planner =
-        Planner { network, checked: &checked, constants: Vec::new(), harmonics: BTreeSet::new() };
+    let coordinates = check::coordinates(&network.body, &checked)?;
+    let declared = checked.owners.iter().enumerate().filter(|(_, owner)| owner.start.is_some());
+    let symbols =
+        Symbols::new(&network.parameters, declared.map(|(i, owner)| (&*owner.name.text, i)).collect());
+    let mut planner = Planner { network, checked: &checked, symbols, harmonics: BTreeSet::new() };
     let steps = planner.steps(&network.body)?;
 
     let mut parts = Vec::new();
@@ -120,26 +129,52 @@ pub fn plan(network: &Network) -> Result<Plan> {
     let potentials =
         owners.iter().zip(&definitions).map(|(owner, terms)| (owner.name.text.as_str(), &terms[..]));
     let potentials: Vec<_> = potentials.filter(|(_, terms)| !terms.is_empty()).collect();
+    let starts = checked.owners.iter().filter_map(|owner| Some((&*owner.name.text, owner.start?)));
     let plan = Plan {
         parameters: network.parameters.clone(),
         angles: network.angles.iter().map(|(index, _)| 1 << index).sum(),
         last_angle: network.angles.last().cloned(),
         fixed_n,
-        text: canonical(network, &named_parts, &potentials),
+        text: canonical(network, &named_parts, &potentials, &Vec::from_iter(starts)),
         owners,
         parts,
+        coordinates,
         steps,
-        constants: planner.constants,
+        constants: planner.symbols.constants,
         harmonics: planner.harmonics,
     };
-    match (0..plan.parameters.len())
-        .find(|&k| !network.stored && !plan.uses_parameter(k))
-        .map(|k| &plan.parameters[k])
-    {
-        Some(Name { text, place }) => Err(place.error(format!(
+    if !network.stored {
+        check_effects(&plan)?;
+    }
+    crate::methods::check(&plan).map(|()| plan)
+}
+
+/// Refuses a parameter or a declared constant that the map does not depend on.
+fn check_effects(plan: &Plan) -> Result<()> {
+    let mut read = HashSet::new();
+    for term in plan.owners.iter().flat_map(|owner| &owner.terms) {
+        if let Term::Learned { given, .. } = term {
+            read.extend((0..plan.parameters.len()).filter(|k| given >> k & 1 == 1).map(Leaf::Parameter));
+        }
+        read.extend(term.force().into_iter().flat_map(Program::leaves));
+    }
+    for step in plan.all_steps() {
+        if let Step::Block { factor: Factor { rest: Some(program), .. }, .. } = step {
+            read.extend(program.leaves());
+        }
+    }
+    if let Some(k) = (0..plan.parameters.len()).find(|&k| !read.contains(&Leaf::Parameter(k))) {
+        let Name { text, place } = &plan.parameters[k];
+        return Err(place.error(format!(
             "the map does not depend on `{text}`: use it as a factor, in a formula, or in `given = [{text}]`"
-        ))),
-        None => crate::methods::check(&plan).map(|()| plan),
+        )));
+    }
+    let is_idle = |&(i, owner): &(usize, &Owner)| owner.start.is_some() && !read.contains(&Leaf::Declared(i));
+    match plan.owners.iter().enumerate().find(is_idle) {
+        Some((_, Owner { name: Name { text, place }, .. })) => {
+            Err(place.error(format!("`{text}` cannot be trained: no factor and no gradient depends on it")))
+        }
+        None => Ok(()),
     }
 }
 
@@ -151,7 +186,7 @@ fn counts(arrays: &[(usize, &Size)], copied: bool) -> Vec<Size> {
 fn definition(owner: &check::Owner) -> Vec<ast::Term> {
     let widths: &[usize] = match owner.terms {
         Some(terms) => return terms.to_vec(),
-        None if owner.is(Block::Damp) => return Vec::new(),
+        None if owner.is(Block::Damp) || owner.start.is_some() => return Vec::new(),
         None if owner.is(Block::QShear) || owner.is(Block::PShear) => &[20, 10],
         None => &[10],
     };
@@ -159,7 +194,7 @@ fn definition(owner: &check::Owner) -> Vec<ast::Term> {
         widths: widths.iter().copied().map(Size::Literal).collect(),
         activation: ACTIVATIONS[0],
     };
-    vec![ast::Term::Learned { shape, given: Vec::new() }]
+    vec![ast::Term::Learned { shape, given: Vec::new(), features: None }]
 }
 
 /// The steps that undo `steps`. Every block is undone by negating its factor.
@@ -183,7 +218,7 @@ pub fn inverted(steps: &[Step]) -> Vec<Step> {
 struct Planner<'a> {
     network: &'a Network,
     checked: &'a Checked<'a>,
-    constants: Constants,
+    symbols: Symbols<'a>,
     harmonics: BTreeSet<usize>,
 }
 
@@ -193,8 +228,7 @@ impl Planner<'_> {
             Map::Block { kind, argument, .. } => {
                 let name = check::argument_name(*kind, argument, self.network)?;
                 let owner = self.checked.owners.iter().position(|owner| owner.name.text == name.text);
-                let factor =
-                    symbolic::factor(argument, &name, &self.network.parameters, &mut self.constants)?;
+                let factor = symbolic::factor(argument, &name, &mut self.symbols)?;
                 vec![Step::Block { kind: *kind, owner: owner.expect("every block was visited"), factor }]
             }
             Map::Part(name) => {
@@ -228,6 +262,7 @@ impl Planner<'_> {
         Ok(Owner {
             name: owner.name.clone(),
             terms: terms.iter().map(|term| self.term(term, owner)).collect::<Result<_>>()?,
+            start: owner.start.map(|start| symbolic::start(start, &mut self.symbols)).transpose()?,
             blocks: Block::ALL.iter().map(|&(block, ..)| block).filter(|&block| owner.is(block)).collect(),
             copies: counts(&owner.arrays, owner.is_copied()),
         })
@@ -236,25 +271,63 @@ impl Planner<'_> {
     fn term(&mut self, term: &ast::Term, owner: &check::Owner) -> Result<Term> {
         let parameters = &self.network.parameters;
         Ok(match term {
-            ast::Term::Learned { shape, given } => {
+            ast::Term::Learned { shape, given, features } => {
+                let features =
+                    features.as_ref().map(|of| symbolic::features(of, &mut self.symbols)).transpose()?;
+                if let Some(Features { inputs, stages: [values, ..], .. }) = &features {
+                    self.check_period(("a feature", values), inputs, owner)?;
+                }
                 let is_given = |&k: &usize| given.iter().any(|name| name.text == parameters[k].text);
                 Term::Learned {
                     shape: shape.clone(),
                     given: (0..parameters.len()).filter(is_given).map(|k| 1 << k).sum(),
+                    features,
                 }
             }
             ast::Term::Formula(formula) => {
-                let derivatives = symbolic::differentiate(formula, parameters, &mut self.constants)?;
-                let whole =
-                    check::check_derivatives(formula, &derivatives, owner, self.network, &self.constants)?;
-                self.harmonics.extend(whole);
+                let (inputs, derivatives) =
+                    symbolic::differentiate(formula, owner.is(Block::Flow), &mut self.symbols)?;
+                check::check_trained(formula, &derivatives.gradient, self.network)?;
+                self.check_period(("the force", &derivatives.gradient), &inputs, owner)?;
                 let starts = formula.constants.iter();
                 let starts = starts
-                    .map(|(name, start)| Ok((name.clone(), symbolic::start(start, &mut self.constants)?)));
+                    .map(|(name, start)| Ok((name.clone(), symbolic::start(start, &mut self.symbols)?)));
                 let constants = starts.collect::<Result<_>>()?;
-                Term::Formula(Formula { inputs: formula.inputs.clone(), constants, derivatives })
+                Term::Formula(Formula { inputs, constants, derivatives })
             }
         })
+    }
+
+    fn check_period(&mut self, what: (&str, &Program), inputs: &[Name], owner: &check::Owner) -> Result<()> {
+        self.harmonics.extend(check::check_period(
+            what,
+            inputs,
+            owner,
+            self.network,
+            &self.symbols.constants,
+        )?);
+        Ok(())
+    }
+}
+
+impl Term {
+    /// The program that reads all the names on which its force depends, but those that it is `given`.
+    fn force(&self) -> Option<&Program> {
+        match self {
+            Self::Learned { features, .. } => features.as_ref().map(|features| &features.stages[0]),
+            Self::Formula(formula) => Some(&formula.derivatives.gradient),
+        }
+    }
+}
+
+impl Owner {
+    /// How many inputs it has on `planes` planes.
+    pub fn inputs(&self, planes: usize) -> usize {
+        match self.blocks[..] {
+            [Block::Ridge] => 1,
+            [Block::Flow] => 2 * planes,
+            _ => planes,
+        }
     }
 }
 
@@ -298,14 +371,5 @@ impl Plan {
             .chain([&self.steps])
             .flat_map(|steps| Step::flatten(steps))
             .collect()
-    }
-
-    fn uses_parameter(&self, k: usize) -> bool {
-        let in_term = |term: &Term| match term {
-            Term::Learned { given, .. } => given >> k & 1 == 1,
-            Term::Formula(formula) => formula.derivatives.gradient.reads(Leaf::Parameter(k)),
-        };
-        self.owners.iter().flat_map(|owner| &owner.terms).any(in_term)
-            || self.all_steps().iter().any(|step| step.reads(Leaf::Parameter(k)))
     }
 }

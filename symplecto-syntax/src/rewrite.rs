@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ast::{Expr, ExprKind, Map, Name, Network, Shape, Size, Term};
+use crate::ast::{Expr, ExprKind, Index, Map, Name, Network, Shape, Size, Term};
 use crate::error::{Place, Result, listed};
 use crate::{limits, methods, plan};
 
@@ -29,6 +29,10 @@ impl Network {
         for (name, terms) in &mut self.potentials {
             visit(Visit::Name(name));
             terms.iter_mut().for_each(|term| term.visit(visit));
+        }
+        for (name, start) in &mut self.constants {
+            visit(Visit::Name(name));
+            start.visit(visit);
         }
     }
 
@@ -83,6 +87,7 @@ impl Network {
         let body = Map::Composition(maps(next.body).into_iter().chain(maps(self.body)).collect());
         self.parts.extend(next.parts);
         self.potentials.extend(next.potentials);
+        self.constants.extend(next.constants);
         Ok(Self { parameters, body, stored: self.stored || next.stored, ..self })
     }
 
@@ -178,7 +183,12 @@ impl Size {
 impl Term {
     fn visit(&mut self, visit: Visitor) {
         match self {
-            Self::Learned { shape, given } => {
+            Self::Learned { shape, given, features } => {
+                if let Some(features) = features {
+                    features.inputs.iter_mut().for_each(|input| visit(Visit::Name(&mut input.name)));
+                    features.indices.iter_mut().for_each(|index| index.visit(visit));
+                    features.body.visit(visit);
+                }
                 given.iter_mut().for_each(|name| visit(Visit::Name(name)));
                 match shape {
                     Shape::Mlp { widths, .. } => widths.iter_mut().for_each(|width| width.visit(visit)),
@@ -187,7 +197,7 @@ impl Term {
                 }
             }
             Self::Formula(formula) => {
-                formula.inputs.iter_mut().for_each(|name| visit(Visit::Name(name)));
+                formula.inputs.iter_mut().for_each(|input| visit(Visit::Name(&mut input.name)));
                 formula.body.visit(visit);
                 for (name, start) in &mut formula.constants {
                     visit(Visit::Name(name));
@@ -195,6 +205,14 @@ impl Term {
                 }
             }
         }
+    }
+}
+
+impl Index {
+    fn visit(&mut self, visit: Visitor) {
+        visit(Visit::Name(&mut self.name));
+        self.start.visit(visit);
+        self.end.visit(visit);
     }
 }
 
@@ -207,7 +225,15 @@ impl Expr {
             ExprKind::Sum(operands) | ExprKind::Product(operands) => {
                 operands.iter_mut().for_each(|(_, x)| x.visit(visit))
             }
-            ExprKind::Power(base, exponent) => [base, exponent].into_iter().for_each(|x| x.visit(visit)),
+            ExprKind::Power(a, b)
+            | ExprKind::Angle(a, b)
+            | ExprKind::Remainder(a, b)
+            | ExprKind::Element(a, b) => [a, b].into_iter().for_each(|x| x.visit(visit)),
+            ExprKind::List(elements) => elements.iter_mut().for_each(|x| x.visit(visit)),
+            ExprKind::Series(indices, term) => {
+                indices.iter_mut().for_each(|index| index.visit(visit));
+                term.visit(visit);
+            }
             ExprKind::Let(bindings, body) => {
                 for (name, bound) in bindings {
                     visit(Visit::Name(name));

@@ -6,6 +6,7 @@ mod files;
 mod mistakes;
 #[path = "../weights/networks.rs"]
 mod networks;
+mod physics;
 mod training;
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};

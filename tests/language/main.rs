@@ -9,6 +9,7 @@ mod measures;
 mod names;
 #[cfg(feature = "fit")]
 mod pendulum;
+mod physics;
 mod structure;
 
 use symplecto::prelude::*;

@@ -101,21 +101,37 @@ impl<'a> Trial<'a> {
             .map_or(&[], |tensor| &self.weights[tensor.range()])
     }
 
+    /// The images of the `vectors` at `z` in canonical coordinates.
+    #[cfg_attr(not(feature = "dynamic"), expect(unused_variables))]
+    fn canonical(&self, z: &[f64], vectors: Vec<Point>) -> Vec<Point> {
+        #[cfg(feature = "dynamic")]
+        if let Some(name) = self.net.layout().coordinates {
+            let mut net =
+                symplecto::DynNetwork::new(self.net.layout().formula, self.net.planes(), 0).unwrap();
+            net.params_mut().copy_from_slice(&self.weights);
+            let parameters = Vec::from_iter((0..net.parameters().len()).map(|k| parameter(0, k)));
+            let c = net.part(name, &[]).unwrap();
+            return vectors.iter().map(|v| symplecto::DynMap::tangent(&c.at(&parameters), z, v).1).collect();
+        }
+        vectors
+    }
+
     fn wrap(&self, mut z: Point) -> Point {
         self.net.layout().angle_indices().for_each(|i| z[i] = (z[i] + PI).rem_euclid(TAU) - PI);
         z
     }
 }
 
-/// JᵀΩJ = λΩ. Only friction changes λ from 1, and the one network that has it applies `Damp(h * g)` twice.
+/// JᵀΩJ = λΩ, in canonical coordinates. Only friction changes λ from 1, and the networks that have it damp by 2 h g.
 fn is_symplectic(t: &mut Trial) {
     let (n, lambda) =
         (t.net.planes(), (-2.0 * parameter(0, 0) * t.tensor(Role::Rate).iter().sum::<f64>()).exp());
     for z in &t.points[..5] {
-        let j = t.net.jacobian(z);
+        let before = t.canonical(z, (0..2 * n).map(|i| shifted(&vec![0.0; 2 * n], i, 1.0)).collect());
+        let after = t.canonical(&t.net.map(z, false), t.net.jacobian(z));
         for (a, b) in (0..2 * n).flat_map(|b| (0..b).map(move |a| (a, b))) {
-            let omega = dot(&j[a][..n], &j[b][n..]) - dot(&j[a][n..], &j[b][..n]);
-            t.assert_rounding("JᵀΩJ", &[if b == a + n { lambda } else { 0.0 }], &[omega]);
+            let omega = |j: &[Point]| dot(&j[a][..n], &j[b][n..]) - dot(&j[a][n..], &j[b][..n]);
+            t.assert_rounding("JᵀΩJ", &[lambda * omega(&before)], &[omega(&after)]);
         }
     }
 }

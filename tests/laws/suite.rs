@@ -43,6 +43,22 @@ symplectonet! {
     struct Large = pSh(8 * G) o qSh(8 * G) where G: mlp(34, 46);
 
     struct Turn = Rot(H) where H: quad + poly(3);
+
+    // Every block has a trained factor, and the two rates of damping add up to 2 h g.
+    struct Shared(h, mu) = Flow(h * (1 + m) * H) o Damp(h * m * g) o Inner^-1 o Damp(h * (2 - m) * g) o qSh(exp(m) * T)
+    where
+        Inner = Rot(k * U) o St(m * U) o Ridge(m * k * R) o pSh(h / (1 + k^2) * V),
+        H: formula(|q[2], p[2]| ((p[0] - m * q[1])^2 + p[1]^2) / (4 + cos(q[0] - q[1])) + a * atan2(q[0], 9 + p[1]); a = 1)
+            + quad(of = |[x, y], [u, v]| [sin(x) * cos(v), k * y]),
+        V: mlp(3; given = [mu], of = |q[2]| each(i in 0..2; [sqrt(1 + q[i]^2), k * atan(q[i] - mu * q[(i + 1) % 2])]))
+            + formula(|x, y| asin(m * sin(x)) * acos(k * cos(y))),
+        T: each(|p| m * abs(p)^3),
+        U: quad,
+        R: poly(3),
+        m, k: constant(1.0);
+
+    struct Coordinates(h) = C^-1 o qSh(h * F) o C
+    where C = pScale((1 + m) * S) o pMix(exp(m) * X) o qScale((h - m) * S), F, S: quad, X: mlp(3), m: constant(0.0);
 }
 
 /// A release build's kernels, unoptimised, have frames of megabytes.
@@ -83,6 +99,22 @@ obey! {
     reversal: Reversible, 2, is_reversible;
     large_layers: Large, 17;
     rotation: Turn, 3, keeps_its_actions;
+    flow_features_and_shared_constants: Shared, 2;
+}
+
+// The form that the coordinates pull back is taken from a network made at run time.
+#[cfg(feature = "dynamic")]
+obey! {
+    learned_coordinates: Coordinates, 2;
+}
+
+#[test]
+#[cfg(feature = "dynamic")]
+fn coordinates_and_flows_with_angles_made_at_run_time() {
+    let formula = "#[angles(q1, q3)] C^-1 o Flow(H) o C where C = [pScale(S) o pMix(M); 2], S, M: mlp(3) + quad, \
+        H: formula(|q[3], p[3]| sum(i in 0..3; p[i]^2 / (5 + cos(q[0] - q[2])) + k * cos(q[i])); k = 1)";
+    let double = &mut dynamic::Interpreted::<f64>::new(formula, 3);
+    laws::obey(double, &mut dynamic::Interpreted::<f32>::new(formula, 3), &[laws::commutes_with_a_turn]);
 }
 
 /// The interpreter has kernels of their own for these, on each number of planes up to three.

@@ -47,6 +47,10 @@ fn bounds_hold<T: Real>() {
     check::<T>(Function::Tanh, f64::tanh, saturated);
     check::<T>(Function::Sin, f64::sin, trigonometric);
     check::<T>(Function::Cos, f64::cos, trigonometric);
+    macro_rules! angles {
+        ($($x:expr),*) => {$(check::<T>(Function::Atan2($x), |y| y.atan2($x), |_, angle| 4.0 * angle.abs());)*};
+    }
+    angles!(1.0, -1.0, 0.0, -0.0, 3.0, -1024.0, f64::INFINITY, f64::NAN);
     check::<T>(Function::Sigmoid, |x| 1.0 / (1.0 + (-x).exp()), |_, _| 2.0);
     check::<T>(
         Function::Softplus,

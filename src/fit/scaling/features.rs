@@ -24,9 +24,19 @@ enum Reading {
     Plain(f64),
 }
 
+/// Whether the inputs of a block's potential are the positions, of which some may be angles.
+pub fn reads_positions(kind: Kind) -> bool {
+    matches!(kind, Kind::PShear | Kind::PScale | Kind::Mix)
+}
+
 impl Feature {
     fn new(mean: f64, amplitude: f64, reading: Reading) -> Self {
         Self { centre: vec![(mean, None)], amplitude, reading }
+    }
+
+    /// A number that has this `unit` about its mean.
+    pub fn plain(mean: f64, unit: f64, amplitude: f64) -> Self {
+        Self::new(mean, amplitude, Reading::Plain(unit))
     }
 
     /// The size of the weight by which a neuron of this level reads it.
@@ -45,7 +55,7 @@ impl Feature {
         let of_plane = |i: usize| {
             let (q, p, amplitude) = (frame.components[i], frame.components[n + i], frame.amplitudes[i]);
             match kind {
-                Kind::QShear => Self::new(p.mean, amplitude, Reading::Component(n + i)),
+                Kind::QShear | Kind::QScale => Self::new(p.mean, amplitude, Reading::Component(n + i)),
                 Kind::Stretch => {
                     let size = (q.mean * frame.units[n + i]).hypot(p.mean * frame.units[i]);
                     Self::new(
@@ -57,14 +67,16 @@ impl Feature {
                 Kind::Rotation => {
                     Self::new(q.spread * p.spread, amplitude, Reading::Action(amplitude * amplitude))
                 }
-                Kind::PShear => Self::new(q.mean, amplitude, Reading::Component(i)),
-                Kind::Ridge | Kind::Damp | Kind::Flip => {
-                    unreachable!("its potential, if any, reads no planes")
+                Kind::PShear | Kind::PScale | Kind::Mix => {
+                    Self::new(q.mean, amplitude, Reading::Component(i))
+                }
+                Kind::Ridge | Kind::Flow | Kind::Damp | Kind::Flip => {
+                    unreachable!("its potential, if any, has inputs of its own")
                 }
             }
         };
         let mut features: Vec<Self> = (0..n).map(of_plane).collect();
-        for &i in frame.angles.iter().filter(|_| dense && kind == Kind::PShear) {
+        for &i in frame.angles.iter().filter(|_| dense && reads_positions(kind)) {
             let angle = frame.components[i];
             let radius = (1.0 - angle.spread * angle.spread).max(0.0).sqrt();
             features[i].centre = vec![(radius * angle.mean.cos(), None)];
@@ -83,8 +95,6 @@ impl Feature {
     /// The family's parameters whose bits are set in `mask`.
     pub fn given(frame: &Frame, mask: u32) -> Vec<Self> {
         let chosen = frame.family.iter().enumerate().filter(|(k, _)| mask >> k & 1 == 1);
-        chosen
-            .map(|(k, mu)| Self::new(mu.mean, f64::INFINITY, Reading::Plain(frame.parameter_unit(k))))
-            .collect()
+        chosen.map(|(k, mu)| Self::plain(mu.mean, frame.parameter_unit(k), f64::INFINITY)).collect()
     }
 }

@@ -8,9 +8,11 @@ use crate::numerics::circle;
 use crate::numerics::statistics::Summary;
 
 /// A unit of the frame is this many standard deviations.
-const REACH: f64 = 2.0;
+pub const REACH: f64 = 2.0;
 /// A plane this much smaller than a level's largest opens a new level.
 const LEVEL_GAP: f64 = 8.0;
+/// The states that the frame keeps.
+const SAMPLES: usize = 128;
 
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -25,6 +27,8 @@ pub struct Frame {
     /// The levels of the planes that move, one for each, the largest first. It is never empty.
     pub levels: Vec<f64>,
     pub angles: Vec<usize>,
+    /// Some of the inputs, each with its parameters.
+    pub samples: Vec<(Vec<f64>, Vec<f64>)>,
 }
 
 impl Frame {
@@ -72,7 +76,9 @@ impl Frame {
         let units =
             (0..n).map(|i| amplitudes[i] * aspects[i]).chain((0..n).map(|i| amplitudes[i] / aspects[i]));
         let (units, family) = (units.collect(), (0..data.parameter_count()).map(parameter).collect());
-        Self { components, family, units, amplitudes, levels, angles: angles.to_vec() }
+        let some = chosen.iter().step_by(chosen.len().div_ceil(SAMPLES).max(1));
+        let samples = some.map(|&i| (data.input(i).to_vec(), data.parameters(i).to_vec())).collect();
+        Self { components, family, units, amplitudes, levels, angles: angles.to_vec(), samples }
     }
 
     /// The level that the `index`th neuron or ridge serves. Each plane that moves gets an equal share.
@@ -87,6 +93,11 @@ impl Frame {
     pub fn gain(&self, component: usize, level: f64) -> f64 {
         let amplitude = self.amplitudes[component % self.amplitudes.len()];
         (amplitude / level).powi(2).min(1.0) / self.units[component]
+    }
+
+    /// The size of a component about 0.
+    pub fn size(&self, component: usize) -> f64 {
+        self.units[component] + self.components[component].mean.abs()
     }
 
     /// The size of the family's parameter `k` about its mean. It is never 0.

@@ -1,6 +1,7 @@
 //! Coordinates in which the data's units and offsets do not matter.
 
 mod chart;
+mod closed;
 mod features;
 mod frame;
 mod roles;

@@ -9,7 +9,8 @@ use symplecto_runtime::Kind;
 use symplecto_runtime::layout::{Layout, Placed, Role};
 
 use super::chart::{Axis, Chart, Draw, Term};
-use super::features::Feature;
+use super::closed::ClosedForms;
+use super::features::{Feature, reads_positions};
 use super::frame::Frame;
 use crate::model::BlockUse;
 
@@ -27,11 +28,15 @@ struct Builder<'a> {
 }
 
 /// A potential, in the block that first uses it.
+#[derive(Clone)]
 struct Setting {
     kind: Kind,
+    /// What its units of qᵢpᵢ are divided by.
     factor: f64,
     /// A ridge's input.
     ridge: Option<Feature>,
+    /// The inputs that `of` gives the term at hand.
+    features: Option<Vec<Feature>>,
 }
 
 /// The tensors of each copy of each field, by its first weight.
@@ -46,15 +51,43 @@ pub fn chart(layout: &Layout, uses: &[BlockUse], frame: &Frame, given: &[f64], f
     let mut fields = fields(layout);
     let chart = Chart { base: given.to_vec(), axes: Vec::new(), terms: Vec::new() };
     let mut builder = Builder { frame, frozen, chart, served: 0 };
+    let closed = ClosedForms::of(layout, frame.amplitudes.len(), given);
     for block in uses {
         let mut read: Vec<Vec<Placed>> =
             block.fields.iter().filter_map(|first| fields.remove(first)).collect();
         read.sort_by_key(|field| field[0].role != Role::Direction);
         let factor = if block.factor.is_normal() { block.factor } else { 1.0 };
-        let mut setting = Setting { kind: block.kind, factor, ridge: None };
-        read.iter().for_each(|field| builder.field(field, &mut setting));
+        let mut setting = Setting {
+            kind: block.kind,
+            factor: factor * lever(frame, block.kind),
+            ridge: None,
+            features: None,
+        };
+        for field in &read {
+            let measured =
+                closed.as_ref().and_then(|closed| closed.measure(field[0].field, block.kind, frame));
+            let Some((features, steepness)) = measured else {
+                builder.field(field, &mut setting);
+                continue;
+            };
+            let (factor, features) = (setting.factor * steepness, Some(features));
+            builder.field(field, &mut Setting { factor, features, ..setting.clone() });
+        }
     }
+    // What is left are the declared constants, which belong to no block.
+    fields.values().for_each(|constants| builder.constants(constants));
     builder.chart
+}
+
+/// A scaling moves a component by its own size times the gradient, where a shear moves it by the gradient.
+fn lever(frame: &Frame, kind: Kind) -> f64 {
+    let n = frame.amplitudes.len();
+    let moved = match kind {
+        Kind::QScale => 0..n,
+        Kind::PScale => n..2 * n,
+        _ => return 1.0,
+    };
+    moved.map(|c| frame.size(c)).fold(0.0, f64::max)
 }
 
 impl Builder<'_> {
@@ -92,12 +125,12 @@ impl Builder<'_> {
 
     fn inputs(&self, setting: &Setting, dense: bool) -> Vec<Feature> {
         let own = || Feature::of_block(self.frame, setting.kind, dense);
-        setting.ridge.clone().map_or_else(own, |ridge| vec![ridge])
+        setting.features.clone().or_else(|| Some(vec![setting.ridge.clone()?])).unwrap_or_else(own)
     }
 
     /// Whether `quad` and `poly` read input `i`.
     fn reads(&self, setting: &Setting, i: usize) -> bool {
-        setting.kind != Kind::PShear || !self.frame.angles.contains(&i)
+        setting.features.is_some() || !reads_positions(setting.kind) || !self.frame.angles.contains(&i)
     }
 
     fn field(&mut self, tensors: &[Placed], setting: &mut Setting) {
@@ -107,9 +140,8 @@ impl Builder<'_> {
             Role::Combination => self.poly(tensors, setting),
             Role::Direction => setting.ridge = Some(self.direction(tensors[0].offset, setting)),
             Role::Centre => self.ellipses(tensors[0].offset, tensors[1].offset),
-            Role::Rate | Role::Constant(_) => {
-                tensors.iter().for_each(|constant| self.axis(constant.offset, 1.0, Draw::Given));
-            }
+            Role::Mixing => self.mixing(tensors[0].offset, tensors[1].offset, setting),
+            Role::Rate | Role::Constant(_) => self.constants(tensors),
             Role::Hidden
             | Role::Bias
             | Role::Output
@@ -121,6 +153,23 @@ impl Builder<'_> {
             | Role::GivenCoefficients
             | Role::LogAspect => unreachable!("no field begins with such a tensor"),
         }
+    }
+
+    fn constants(&mut self, tensors: &[Placed]) {
+        tensors.iter().for_each(|constant| self.axis(constant.offset, 1.0, Draw::Given));
+    }
+
+    /// Its potential is that of a kick, whose gradient d turns into a pure number. a is a momentum, and b reads one.
+    fn mixing(&mut self, first: usize, offset: usize, setting: &Setting) {
+        let (frame, n) = (self.frame, self.frame.amplitudes.len());
+        let draw = Draw::Normal((n as f64).sqrt().recip());
+        for i in 0..n {
+            let unit = frame.units[n + i];
+            for (row, scale) in [unit, frame.size(n + i).recip(), unit.recip()].into_iter().enumerate() {
+                self.axis(first + row * n + i, scale, draw);
+            }
+        }
+        self.axis(offset, setting.factor.recip(), Draw::Amplitude(SMALL));
     }
 
     fn direction(&mut self, first: usize, setting: &Setting) -> Feature {

@@ -129,7 +129,10 @@ fn network(subject: &Subject) -> String {
             scientific(found.inverse_error),
         ),
     ];
-    if damped {
+    if let Some(part) = layout.coordinates {
+        let form = format!("the one that the learned coordinates {part} pull back, and not Ω");
+        rows[1] = (if damped { "Form kept, but for friction" } else { "Form kept" }.to_owned(), form);
+    } else if damped {
         let [low, high] = [found.factors.0, found.factors.1].map(|c| format!("{c:.6}"));
         rows.insert(
             2,

@@ -8,7 +8,7 @@ use super::{Emitter, number};
 use symplecto_syntax::ast::Name;
 use symplecto_syntax::fields::Kind;
 use symplecto_syntax::plan::{Owner, Part, Term};
-use symplecto_syntax::symbolic::Leaf;
+use symplecto_syntax::symbolic::{Leaf, Program};
 
 fn accessor(name: &Name) -> Ident {
     let lower = name.text.to_lowercase();
@@ -38,6 +38,7 @@ impl Emitter<'_> {
             let owner = &self.plan.owners[field.owner].name;
             match field.kind {
                 Kind::Rate => self.number_accessors(owner, "rate of damping", &quote!(self.#name.0)),
+                Kind::Declared(_) => self.number_accessors(owner, "constant", &quote!(self.#name)),
                 Kind::Constants(formula) => {
                     let constants = formula.constants.iter().zip((0..).map(number));
                     constants
@@ -71,11 +72,12 @@ impl Emitter<'_> {
         let is_learned = owner.terms.iter().any(|term| matches!(term, Term::Learned { .. }));
         let (name, indices) =
             (accessor(&owner.name), &indices[..if is_learned { owner.copies.len() } else { 0 }]);
+        let reads = |program: &Program| program.leaves().any(|leaf| matches!(leaf, Leaf::Parameter(_)));
         let reads_parameters = owner.terms.iter().any(|term| match term {
-            Term::Learned { given, .. } => *given != 0,
-            Term::Formula(formula) => {
-                formula.derivatives.value.leaves().any(|leaf| matches!(leaf, Leaf::Parameter(_)))
+            Term::Learned { given, features, .. } => {
+                *given != 0 || features.as_ref().is_some_and(|of| reads(&of.stages[0]))
             }
+            Term::Formula(formula) => reads(&formula.derivatives.value),
         });
         let (m, k) =
             (self.inputs(owner), number(if reads_parameters { self.plan.parameters.len() } else { 0 }));

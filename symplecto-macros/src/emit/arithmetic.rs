@@ -1,13 +1,11 @@
-//! Arithmetic as Rust: sizes, factors, and the closed forms with their derivatives.
+//! Arithmetic as Rust: sizes, factors and programs.
 
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
 
-use super::names::{Namer, Names};
+use super::names::Namer;
 use super::{Emitter, number};
-use symplecto_syntax::ast::{Expr, ExprKind, Function, Name, Size};
-use symplecto_syntax::fields::{Field, Kind};
-use symplecto_syntax::plan::Formula;
+use symplecto_syntax::ast::{Expr, ExprKind, Function, Size};
 use symplecto_syntax::symbolic::{Constants, Factor, Leaf, Op, Program};
 
 /// An expression of more operations than this is bound to a name, to stay readable and shallow.
@@ -16,9 +14,12 @@ const INLINED_OPERATIONS: usize = 6;
 /// A program with more elementary functions than this calls them. Inlining hundreds stalls the compiler.
 const INLINED_FUNCTIONS: usize = 16;
 
-fn outlines_functions(program: &Program) -> bool {
-    let is_elementary = |op: &&Op| matches!(op, Op::Call(function, _) if *function != Function::Sqrt);
-    program.ops.iter().filter(is_elementary).count() > INLINED_FUNCTIONS
+/// Whether it takes more than a few instructions.
+fn is_elementary(op: Op) -> bool {
+    match op {
+        Op::Call(function, _) => !matches!(function, Function::Sqrt | Function::Abs | Function::Sign),
+        _ => matches!(op, Op::Atan2(..)),
+    }
 }
 
 pub fn size(size: &Size) -> TokenStream {
@@ -160,7 +161,7 @@ impl<'a> Writer<'a> {
             .chain(program.outputs.iter().copied())
             .for_each(|i| uses[i] += 1);
         let (codes, products, statements) = (Vec::new(), Vec::new(), TokenStream::new());
-        let outlined = outlines_functions(program);
+        let outlined = program.ops.iter().filter(|&&op| is_elementary(op)).count() > INLINED_FUNCTIONS;
         let mut writer =
             Self { program, anchor, namer, uses, codes, products, statements, bound: 0, outlined };
         for (index, &op) in program.ops.iter().enumerate() {
@@ -201,6 +202,7 @@ impl<'a> Writer<'a> {
             (a, b) if a.plain && b.plain => Code::binary(a.clone(), operator, b.clone(), binding),
             _ => Code::binary(self.lanes(a), operator, self.lanes(b), binding),
         };
+        let prefix = if self.outlined && is_elementary(op) { "outlined_" } else { "" };
         match op {
             Op::Leaf(_) => unreachable!("a leaf is named by the caller"),
             Op::Number(x) => Code::number(x.0),
@@ -218,10 +220,8 @@ impl<'a> Writer<'a> {
             // A constant exponent may be whole, and then the base may be negative.
             Op::Pow(a, b) if self.codes[b].plain => self.lanes(a).method("power", &[self.codes[b].clone()]),
             Op::Pow(a, b) => self.lanes(a).method("powf", &[self.lanes(b)]),
-            Op::Call(function, a) if self.outlined && function != Function::Sqrt => {
-                self.lanes(a).method(&format!("outlined_{}", function.spelling()), &[])
-            }
-            Op::Call(function, a) => self.lanes(a).method(function.spelling(), &[]),
+            Op::Atan2(y, x) => self.lanes(y).method(&format!("{prefix}atan2"), &[self.lanes(x)]),
+            Op::Call(function, a) => self.lanes(a).method(&format!("{prefix}{}", function.spelling()), &[]),
         }
     }
 
@@ -241,10 +241,16 @@ impl Emitter<'_> {
             (true, scale) => Code::binary(Code::number(scale), quote!(*), sign, Binding::Product),
         };
         let Some(program) = &factor.rest else { return scale.lanes(&anchor).tokens };
-        let leaf = |leaf| {
-            let Leaf::Parameter(k) = leaf else { unreachable!("a factor has only parameters and constants") };
-            let name = &self.names.parameters[k];
-            quote!(#name)
+        let leaf = |leaf| match leaf {
+            Leaf::Parameter(k) => {
+                let name = &self.names.parameters[k];
+                quote!(#name)
+            }
+            Leaf::Declared(owner) => {
+                let constant = self.declared(owner);
+                quote!(pass.zero().splat(#constant))
+            }
+            _ => unreachable!("a factor has only parameters and constants"),
         };
         let writer =
             Writer::new(program, &self.plan.constants, anchor.clone(), self.names.namer.clone(), &leaf);
@@ -259,62 +265,16 @@ impl Emitter<'_> {
         if statements.is_empty() { product } else { quote!({ #statements #product }) }
     }
 
-    pub(super) fn closed_forms(&self) -> TokenStream {
-        let closed_form = |(id, field): (usize, &Field)| match field.kind {
-            Kind::Constants(formula) => Some(self.closed_form(id, formula)),
-            _ => None,
-        };
-        self.fields.iter().enumerate().filter_map(closed_form).collect()
-    }
-
-    fn closed_form(&self, id: usize, formula: &Formula) -> TokenStream {
-        let Names { net, rt, t, n, lane, .. } = &self.names;
-        let mut namer = self.names.namer.clone();
-        let mut locals = |names: Vec<&Name>| -> Vec<Ident> {
-            names.iter().map(|name| namer.fresh(&name.text.to_lowercase())).collect()
-        };
-        let inputs = locals(formula.inputs.iter().collect());
-        let trained = locals(formula.constants.iter().map(|(name, _)| name).collect());
-        let leaf = |leaf| match leaf {
-            Leaf::Input(i) => inputs[i].clone().into_token_stream(),
-            Leaf::Trained(i) => trained[i].clone().into_token_stream(),
-            Leaf::Parameter(k) => {
-                let k = number(k);
-                quote!(parameters[#k])
-            }
-            Leaf::Direction(i) => {
-                let i = number(i);
-                quote!(u[#i])
-            }
-            Leaf::Constant(_) => unreachable!("the writer names Rust constants"),
-        };
+    /// A program's statements, and its outputs in lanes.
+    pub(super) fn program(
+        &self,
+        program: &Program,
+        namer: &Namer,
+        leaf: &dyn Fn(Leaf) -> TokenStream,
+    ) -> (TokenStream, Vec<TokenStream>) {
         let anchor = leaf(Leaf::Input(0));
-        let write = |program| {
-            let writer = Writer::new(program, &self.plan.constants, anchor.clone(), namer.clone(), &leaf);
-            let outputs: Vec<_> =
-                writer.outputs().into_iter().map(|code| code.lanes(&anchor).tokens).collect();
-            (writer.statements, outputs)
-        };
-
-        let derivatives = &formula.derivatives;
-        let (for_value, value) = write(&derivatives.value);
-        let (for_gradient, gradient) = write(&derivatives.gradient);
-        let (for_pullback, pullback) = write(&derivatives.pullback);
-        let (in_inputs, in_trained) = pullback.split_at(inputs.len());
-        let [id, m, c] = [id, inputs.len(), trained.len()].map(number);
-        let arguments =
-            quote!(&[#(#inputs),*]: &[#lane; #m], &[#(#trained),*]: &[#lane; #c], parameters: &[#lane]);
-        quote! {
-            impl<#t, const #n: usize> #rt::ClosedForm<#id, #m, #c> for #net<#t, #n> {
-                #[inline(always)]
-                fn value<#lane: #rt::Lane>(#arguments) -> #lane { #for_value #(#value)* }
-                #[inline(always)]
-                fn gradient<#lane: #rt::Lane>(#arguments) -> [#lane; #m] { #for_gradient [#(#gradient),*] }
-                #[inline(always)]
-                fn pullback<#lane: #rt::Lane>(#arguments, u: &[#lane; #m]) -> ([#lane; #m], [#lane; #c]) {
-                    #for_pullback ([#(#in_inputs),*], [#(#in_trained),*])
-                }
-            }
-        }
+        let writer = Writer::new(program, &self.plan.constants, anchor.clone(), namer.clone(), leaf);
+        let outputs = writer.outputs().into_iter().map(|code| code.lanes(&anchor).tokens).collect();
+        (writer.statements, outputs)
     }
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod arithmetic;
+mod closed;
 mod fields;
 mod names;
 mod walk;
@@ -93,8 +94,10 @@ impl<'a> Emitter<'a> {
         let (limits, planes, layout) = (self.limits(), self.planes(), self.layout());
         let (walks, closed_forms, accessors) = (self.walks(), self.closed_forms(), self.accessors());
         let harmonics = self.harmonics();
-        let has_arithmetic =
-            !self.plan.parameters.is_empty() || !self.plan.constants.is_empty() || !closed_forms.is_empty();
+        let has_arithmetic = !self.plan.parameters.is_empty()
+            || !self.plan.constants.is_empty()
+            || !closed_forms.is_empty()
+            || self.plan.owners.iter().any(|owner| owner.start.is_some());
         let methods = has_arithmetic.then(|| quote!(use #rt::{Lane as _, Outlined as _};));
         let map = self.plan.parameters.is_empty().then(|| quote!(#rt::symplectic_map!(#net<#t, #n> #bound);));
         Ok(quote! {
@@ -189,12 +192,15 @@ impl<'a> Emitter<'a> {
         });
         let parameters = plan.parameters.iter().map(|name| &name.text);
         let (angles, fields) = (Literal::u128_unsuffixed(plan.angles), self.descriptions());
+        let coordinates = plan.coordinates.map(|part| &plan.parts[part].name.text);
+        let coordinates = coordinates.map_or(quote!(None), |name| quote!(Some(#name)));
         let layout = quote! {
             #rt::Layout {
                 formula: #formula,
                 constants: &[#(#constants as f64),*],
                 parameters: &[#(#parameters),*],
                 angles: #angles,
+                coordinates: ::core::option::Option::#coordinates,
                 fields: &[#(#fields),*],
             }
         };

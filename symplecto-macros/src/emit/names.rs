@@ -36,6 +36,8 @@ pub struct Names {
     pub pass_type: Ident,
     /// The trait that fixes N.
     pub planes: Ident,
+    /// The cotangent of a factor.
+    pub by_factor: Ident,
     pub parameters: Vec<Ident>,
     /// An index for each depth of array.
     pub indices: Vec<Ident>,
@@ -61,6 +63,7 @@ impl Names {
             lane: namer.fresh("L"),
             pass_type: namer.fresh("P"),
             planes: namer.fresh("NumberOfPlanes"),
+            by_factor: namer.fresh("by_factor"),
             parameters: plan.parameters.iter().map(|name| namer.fresh(&name.text.to_lowercase())).collect(),
             indices: ["i", "j", "k", "l"].map(|index| namer.fresh(index))[..limits::ARRAYS].to_vec(),
             namer,

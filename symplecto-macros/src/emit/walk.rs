@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::names::Names;
 use super::{Emitter, arithmetic, number};
 use symplecto_syntax::plan::{Part, Step};
-use symplecto_syntax::symbolic::Leaf;
+use symplecto_syntax::symbolic::{Factor, Leaf};
 
 /// A shared part of more blocks than this is a function of its own, so that code grows linearly.
 const INLINED_BLOCKS: usize = 8;
@@ -115,8 +115,16 @@ impl Emitter<'_> {
     fn step(&self, step: &Step, context: Context) -> TokenStream {
         match step {
             Step::Block { kind, owner, factor } => {
-                let (block, factor) = (self.block(*kind, *owner), self.factor(factor, context.signed));
-                quote!(pass.block(#block, #factor);)
+                let (block, value) = (self.block(*kind, *owner), self.factor(factor, context.signed));
+                let (bar, add) = (&self.names.by_factor, factor.slopes.iter());
+                let add = add.map(|(constant, slope)| {
+                    let slope = Factor { scale: factor.scale * slope.scale, ..slope.clone() };
+                    let (constant, slope) = (self.declared(*constant), self.factor(&slope, context.signed));
+                    quote!(pass.add_gradient(&#constant, #bar, #slope);)
+                });
+                let train =
+                    (add.len() > 0).then(|| quote!({ let #bar = pass.by_factor(#block, #value); #(#add)* }));
+                quote!(pass.block(#block, #value); #train)
             }
             Step::Flip => quote!(pass.flip();),
             Step::Part { part, inverse } => {

@@ -1,6 +1,6 @@
 //! `Damp(g)`: P = e^(−cg) p. It is conformally symplectic: JᵀΩJ = e^(−cg) Ω.
 
-use super::{Block, Input, Kind, Phase, Step};
+use super::{Block, Input, Kind, Memos, Phase, Step, dot};
 use crate::dim::Dim;
 use crate::engine::Engine;
 use crate::layout::{Group, Role, Tensor, Weights};
@@ -56,6 +56,18 @@ impl<T: Real, N: Dim> Block<T, N> for Damp<'_, T> {
         for i in 0..step.n.get() {
             back.sink.add(self.0, -step.c * p[i], w.p[i]);
         }
+    }
+
+    /// c̄ = −g p̄·p.
+    #[inline(always)]
+    fn by_factor<E: Engine<Real = T>>(
+        self,
+        step: Step<E, N>,
+        (_, p): Input<E, N>,
+        (_, wp): Input<E, N>,
+        _: Memos<E>,
+    ) -> E::Number {
+        -step.e.splat(*self.0) * dot(step, p, wp)
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {

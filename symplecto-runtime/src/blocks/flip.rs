@@ -1,6 +1,6 @@
 //! The reflection R(q, p) = (q, −p), of which `Rev(A)` = R ∘ A⁻¹ ∘ R ∘ A has two.
 
-use super::{Block, Input, Kind, Phase, Step};
+use super::{Block, Input, Kind, Memos, Phase, Step};
 use crate::dim::Dim;
 use crate::engine::Engine;
 use crate::maths::Real;
@@ -40,6 +40,17 @@ impl<T: Real, N: Dim> Block<T, N> for Flip {
         back: Backprop<E>,
     ) {
         self.tangent(step, z, w, back);
+    }
+
+    #[inline(always)]
+    fn by_factor<E: Engine<Real = T>>(
+        self,
+        step: Step<E, N>,
+        _: Input<E, N>,
+        _: Input<E, N>,
+        _: Memos<E>,
+    ) -> E::Number {
+        step.e.zero()
     }
 
     fn fields(self, _: &mut dyn FnMut(&[T])) {}

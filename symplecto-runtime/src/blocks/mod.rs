@@ -1,28 +1,34 @@
 //! Blocks: the flows that a network is composed of.
 //!
-//! Each is the flow, for a time c, of a Hamiltonian whose argument the flow keeps fixed. So −c inverts
-//! it, and its potential sees the same input, and leaves the same memo, in both directions.
+//! Each moves the state for a time c, and −c inverts it. Its potential sees the same input, and leaves the same
+//! memo, in both directions.
 //!
 //! In the equations a dot marks a tangent, and a bar a cotangent.
 
 mod damp;
 mod flip;
+mod flow;
+mod mix;
 mod ridge;
 mod rotation;
+mod scale;
 mod shear;
 mod stretch;
 
 pub use damp::{Damp, Rate};
 pub use flip::Flip;
+pub use flow::{Flow, flow_room};
+pub use mix::{Mix, Mixing};
 pub use ridge::{Direction, Ridge};
 pub use rotation::{Ellipses, Rotation};
+pub use scale::{PScale, QScale};
 pub use shear::{PShear, QShear};
 pub use stretch::Stretch;
 
-use crate::dim::{Dim, Len};
+use crate::dim::Dim;
 use crate::engine::Engine;
 use crate::layout::Room;
-use crate::maths::Real;
+use crate::maths::{Lane, Real};
 use crate::potentials::{At, Backprop, Numbers};
 
 /// A state in lanes, or a tangent or cotangent at one.
@@ -68,6 +74,9 @@ pub const TEMPORARIES: usize = 8;
 /// The state that a block was applied to.
 pub type Input<'a, E, N> = (&'a Numbers<E, N>, &'a Numbers<E, N>);
 
+/// What `apply` kept, and as much room again that is free to use.
+pub type Memos<'a, E> = (&'a [<E as Engine>::Unit], &'a mut [<E as Engine>::Unit]);
+
 /// Which block of the language a step is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -85,6 +94,14 @@ pub enum Kind {
     Damp,
     /// The reflection in `Rev`.
     Flip,
+    /// `Flow`.
+    Flow,
+    /// `qScale`.
+    QScale,
+    /// `pScale`.
+    PScale,
+    /// `pMix`.
+    Mix,
 }
 
 /// A block, with references to its weights.
@@ -92,7 +109,7 @@ pub trait Block<T: Real, N: Dim>: Copy {
     /// Which it is.
     const KIND: Kind;
 
-    /// The size of its memo on `n` planes: its potential's, and at most `n` numbers of its own.
+    /// The size of its memo on `n` planes: its potential's, and `n` numbers of its own unless the layout has more.
     #[inline(always)]
     fn room(self, _n: N) -> Room {
         Room::NONE
@@ -116,23 +133,23 @@ pub trait Block<T: Real, N: Dim>: Copy {
         w: Phase<E, N>,
         back: Backprop<E>,
     );
-    /// Visits the first weights of each field that it reads.
+    /// The cotangent c̄ of the factor, given the cotangent `w` that the pullback left at `z`.
+    fn by_factor<E: Engine<Real = T>>(
+        self,
+        step: Step<E, N>,
+        z: Input<E, N>,
+        w: Input<E, N>,
+        memos: Memos<E>,
+    ) -> E::Number;
+    /// Visits the first weights of each field that it reads, declared constants aside.
     fn fields(self, visit: &mut dyn FnMut(&[T]));
 }
 
-/// Splits off the `len` numbers that a block keeps ahead of its potential's memo.
 #[inline(always)]
-fn keep<E: Engine>(len: impl Len, memo: &mut [E::Unit]) -> (&mut [E::Number], &mut [E::Unit]) {
-    let (own, rest) = memo.split_at_mut(len.get().div_ceil(E::SPAN));
-    (&mut E::numbers_mut(own)[..len.get()], rest)
-}
-
-/// Reads them back.
-#[inline(always)]
-fn kept<'a, 's, E: Engine>(
-    len: impl Len,
-    back: Backprop<'a, 's, E>,
-) -> (&'a [E::Number], Backprop<'a, 's, E>) {
-    let (own, memo) = back.memo.split_at(len.get().div_ceil(E::SPAN));
-    (&E::numbers(own)[..len.get()], Backprop { memo, ..back })
+fn dot<E: Engine, N: Dim>(step: Step<E, N>, a: &Numbers<E, N>, b: &Numbers<E, N>) -> E::Number {
+    let mut sum = a[0] * b[0];
+    for i in 1..step.n.get() {
+        sum = a[i].mul_add(b[i], sum);
+    }
+    sum
 }

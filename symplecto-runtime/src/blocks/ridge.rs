@@ -1,13 +1,13 @@
 //! `Ridge(R)`: s = c R′(y), with y = a·q + b·p; Q = q + s b; P = p − s a.
 
-use super::{Block, Input, Kind, Phase, Step, keep, kept};
+use super::{Block, Input, Kind, Memos, Phase, Step};
 use crate::dim::{Const, Dim};
 use crate::engine::Engine;
 use crate::flat::flat;
 use crate::layout::Room;
 use crate::layout::{FieldRef, Group, Role, Tensor, Weights, has_bit};
 use crate::maths::{Lane, Real};
-use crate::potentials::{At, Backprop, Numbers, Potential};
+use crate::potentials::{At, Backprop, Numbers, Potential, keep, kept};
 
 /// The trained direction (a, b). For an angle, aᵢ counts as 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,8 +87,7 @@ impl<T: Real, N: Dim, P: Potential<T, Const<1>>, W: FieldRef<T>> Block<T, N> for
 
     #[inline(always)]
     fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
-        let (axis, (kept, memo), mut slope) =
-            (Axis::of(&self.1, step), keep::<E>(Const::<1>, memo), [-step.e.zero()]);
+        let (axis, (kept, memo), mut slope) = (Axis::of(&self.1, step), keep::<E>(1, memo), [-step.e.zero()]);
         let y = [axis.project(step.n, z.q, z.p, T::one())];
         self.0.gradient(at(step, &y), step.c.constant(1.0), &mut slope, memo);
         kept[0] = slope[0];
@@ -108,7 +107,7 @@ impl<T: Real, N: Dim, P: Potential<T, Const<1>>, W: FieldRef<T>> Block<T, N> for
         let (axis, mut ds) = (Axis::of(&self.1, step), [-step.e.zero()]);
         let (y, dy) =
             (axis.project(step.n, q, p, T::one()), step.c * axis.project(step.n, v.q, v.p, T::one()));
-        self.0.pullback(at(step, &[y]), &[dy], &mut ds, kept(Const::<1>, back).1);
+        self.0.pullback(at(step, &[y]), &[dy], &mut ds, kept(1, back).1);
         axis.push(step.n, ds[0], v.q, -ds[0], v.p);
     }
 
@@ -121,8 +120,7 @@ impl<T: Real, N: Dim, P: Potential<T, Const<1>>, W: FieldRef<T>> Block<T, N> for
         w: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        let (axis, (slope, mut back), mut dy) =
-            (Axis::of(&self.1, step), kept(Const::<1>, back), [-step.e.zero()]);
+        let (axis, (slope, mut back), mut dy) = (Axis::of(&self.1, step), kept(1, back), [-step.e.zero()]);
         let (s, ds) = (step.c * slope[0], step.c * axis.project(step.n, w.p, w.q, -T::one()));
         self.0.pullback(at(step, &[axis.project(step.n, q, p, T::one())]), &[ds], &mut dy, back.after(0));
         if let Some(cells) = back.sink.cells(&self.1.numbers()[..2 * step.n.get()]) {
@@ -137,6 +135,18 @@ impl<T: Real, N: Dim, P: Potential<T, Const<1>>, W: FieldRef<T>> Block<T, N> for
             }
         }
         axis.push(step.n, dy[0], w.p, dy[0], w.q);
+    }
+
+    /// c̄ = R′ (b·q̄ − a·p̄).
+    #[inline(always)]
+    fn by_factor<E: Engine<Real = T>>(
+        self,
+        step: Step<E, N>,
+        _: Input<E, N>,
+        (wq, wp): Input<E, N>,
+        (memo, _): Memos<E>,
+    ) -> E::Number {
+        E::numbers(memo)[0] * Axis::of(&self.1, step).project(step.n, wp, wq, -T::one())
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {

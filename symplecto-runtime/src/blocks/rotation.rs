@@ -3,14 +3,14 @@
 //! In a plane with centre (q₀, p₀) and aspect r, u = (q − q₀)/r, v = (p − p₀) r and J = (u² + v²)/2. Then
 //! U = u cos φ + v sin φ and V = v cos φ − u sin φ.
 
-use super::{Block, Input, Kind, Phase, Step, keep, kept};
+use super::{Block, Input, Kind, Memos, Phase, Step};
 use crate::dim::Dim;
 use crate::engine::{Engine, outline};
 use crate::flat::flat;
 use crate::layout::Room;
 use crate::layout::{FieldRef, Group, Role, Tensor, Weights};
 use crate::maths::{Lane, Real, Scalar};
-use crate::potentials::{Backprop, Potential};
+use crate::potentials::{Backprop, Potential, keep, kept};
 
 /// Each plane's trained centre, and the logarithm of its aspect r, which keeps r positive.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,7 +87,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotati
     #[inline(always)]
     fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
         outline!(step.e, {
-            let (kept, mut memo) = keep::<E>(step.n, memo);
+            let (kept, mut memo) = keep::<E>(step.n.get(), memo);
             let Circles { u, v, action, r, inverse } = circles(self.1, step, (z.q, z.p), &mut memo);
             let mut frequency = step.empty(&mut memo);
             self.0.gradient(step.at(&action), step.c.constant(1.0), &mut frequency, memo);
@@ -111,7 +111,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotati
         back: Backprop<E>,
     ) {
         outline!(step.e, {
-            let (frequency, mut back) = kept(step.n, back);
+            let (frequency, mut back) = kept(step.n.get(), back);
             let Circles { u, v, action, r, inverse } = circles(self.1, step, (q, p), &mut back.work);
             let (mut dj, mut dphi) = (step.empty(&mut back.work), step.empty(&mut back.work));
             for i in 0..step.n.get() {
@@ -139,7 +139,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotati
         back: Backprop<E>,
     ) {
         outline!(step.e, {
-            let ((frequency, mut back), one) = (kept(step.n, back), step.c.constant(1.0));
+            let ((frequency, mut back), one) = (kept(step.n.get(), back), step.c.constant(1.0));
             let Circles { u, v, action, r, inverse } = circles(self.1, step, (q, p), &mut back.work);
             let (mut dphi, mut dj) = (step.empty(&mut back.work), step.empty(&mut back.work));
             let [q0, p0, log_aspect] = ellipses(&self.1, step.n.get());
@@ -160,6 +160,25 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotati
                 back.sink.add(&p0[i], -one, w.p[i]);
                 back.sink.add(&log_aspect[i], -one, du * u[i] - dv * v[i]);
             }
+        })
+    }
+
+    /// c̄ = ∇H · (ū v − v̄ u).
+    #[inline(always)]
+    fn by_factor<E: Engine<Real = T>>(
+        self,
+        step: Step<E, N>,
+        z: Input<E, N>,
+        (wq, wp): Input<E, N>,
+        (memo, mut work): Memos<E>,
+    ) -> E::Number {
+        outline!(step.e, {
+            let Circles { u, v, r, inverse, .. } = circles(self.1, step, z, &mut work);
+            let (frequency, mut sum) = (E::numbers(memo), step.e.zero());
+            for i in 0..step.n.get() {
+                sum = frequency[i].mul_add(wq[i] * r[i] * v[i] - wp[i] * inverse[i] * u[i], sum);
+            }
+            sum
         })
     }
 

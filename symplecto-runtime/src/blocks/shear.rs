@@ -1,10 +1,10 @@
 //! `qSh(F)`: q ← q + c ∇F(p), and `pSh(G)`: p ← p + c ∇G(q).
 
-use super::{Block, Input, Kind, Phase, Step};
+use super::{Block, Input, Kind, Memos, Phase, Step, dot};
 use crate::dim::Dim;
 use crate::engine::Engine;
 use crate::layout::Room;
-use crate::maths::Real;
+use crate::maths::{Lane, Real};
 use crate::potentials::{Backprop, Numbers, Potential};
 
 /// Adds c ∇²V(x) `u` to `out`.
@@ -25,7 +25,7 @@ fn add_hessian<E: Engine, N: Dim>(
 }
 
 macro_rules! shear {
-    ($name:ident moves $moved:ident by $fixed:ident = z.$index:tt) => {
+    ($name:ident moves $moved:ident = z.$other:tt by $fixed:ident = z.$index:tt) => {
         #[doc = concat!("The shear that moves ", stringify!($moved), ".")]
         #[derive(Clone, Copy)]
         pub struct $name<P>(pub P);
@@ -67,6 +67,20 @@ macro_rules! shear {
                 add_hessian(self.0, step, z.$index, w.$moved, w.$fixed, back);
             }
 
+            /// c̄ is ∇V times the moved half.
+            #[inline(always)]
+            fn by_factor<E: Engine<Real = T>>(
+                self,
+                step: Step<E, N>,
+                z: Input<E, N>,
+                w: Input<E, N>,
+                (_, mut work): Memos<E>,
+            ) -> E::Number {
+                let mut slope = step.empty(&mut work);
+                self.0.gradient(step.at(z.$index), step.c.constant(1.0), &mut slope, work);
+                dot(step, &slope, w.$other)
+            }
+
             fn fields(self, visit: &mut dyn FnMut(&[T])) {
                 self.0.fields(visit);
             }
@@ -74,5 +88,5 @@ macro_rules! shear {
     };
 }
 
-shear!(QShear moves q by p = z.1);
-shear!(PShear moves p by q = z.0);
+shear!(QShear moves q = z.0 by p = z.1);
+shear!(PShear moves p = z.1 by q = z.0);

@@ -1,11 +1,11 @@
 //! `St(Φ)`: s = c ∇Φ(x), with x = q ⊙ p; Q = q ⊙ eˢ; P = p ⊙ e⁻ˢ.
 
-use super::{Block, Input, Kind, Phase, Step, keep, kept};
+use super::{Block, Input, Kind, Memos, Phase, Step};
 use crate::dim::Dim;
 use crate::engine::{Engine, outline};
 use crate::layout::Room;
 use crate::maths::{Lane, Real};
-use crate::potentials::{Backprop, Potential};
+use crate::potentials::{Backprop, Potential, keep, kept};
 
 /// The stretch, which keeps every product qᵢpᵢ.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for Stretch<P> {
     #[inline(always)]
     fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
         outline!(step.e, {
-            let (kept, mut memo) = keep::<E>(step.n, memo);
+            let (kept, mut memo) = keep::<E>(step.n.get(), memo);
             let (x, mut slope) = (products(step, (z.q, z.p), &mut memo), step.empty(&mut memo));
             self.0.gradient(step.at(&x), step.c.constant(1.0), &mut slope, memo);
             for i in 0..step.n.get() {
@@ -55,7 +55,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for Stretch<P> {
         back: Backprop<E>,
     ) {
         outline!(step.e, {
-            let (slope, mut back) = kept(step.n, back);
+            let (slope, mut back) = kept(step.n.get(), back);
             let (mut dx, mut ds) = (step.empty(&mut back.work), step.empty(&mut back.work));
             for i in 0..step.n.get() {
                 dx[i] = step.c * (p[i] * v.q[i] + q[i] * v.p[i]);
@@ -78,7 +78,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for Stretch<P> {
         back: Backprop<E>,
     ) {
         outline!(step.e, {
-            let (slope, mut back) = kept(step.n, back);
+            let (slope, mut back) = kept(step.n.get(), back);
             let (mut ds, mut dx) = (step.empty(&mut back.work), step.empty(&mut back.work));
             for i in 0..step.n.get() {
                 let stretch = (step.c * slope[i]).exp();
@@ -90,6 +90,22 @@ impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for Stretch<P> {
                 (w.q[i], w.p[i]) = (p[i].mul_add(dx[i], w.q[i]), q[i].mul_add(dx[i], w.p[i]));
             }
         })
+    }
+
+    /// c̄ = ∇Φ · (q̄ q − p̄ p).
+    #[inline(always)]
+    fn by_factor<E: Engine<Real = T>>(
+        self,
+        step: Step<E, N>,
+        (q, p): Input<E, N>,
+        (wq, wp): Input<E, N>,
+        (memo, _): Memos<E>,
+    ) -> E::Number {
+        let (slope, mut sum) = (E::numbers(memo), step.e.zero());
+        for i in 0..step.n.get() {
+            sum = slope[i].mul_add(wq[i] * q[i] - wp[i] * p[i], sum);
+        }
+        sum
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {

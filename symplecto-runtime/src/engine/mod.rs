@@ -58,6 +58,9 @@ pub trait Engine: Copy + 'static {
     /// The neurons in a unit.
     const SPAN: usize = Self::Unit::WIDTH / Self::Number::WIDTH;
 
+    /// Whether its numbers have values, on which a loop can end.
+    const BRANCHES: bool = true;
+
     /// A number that is zero.
     fn zero(self) -> Self::Number;
     /// A unit that is zero.
@@ -100,6 +103,12 @@ pub trait Engine: Copy + 'static {
     #[inline(always)]
     fn splat(self, x: Self::Real) -> Self::Number {
         self.zero().splat(x)
+    }
+
+    /// Whether `mask`, which is 0 or 1 for each sample, is 1 for any.
+    #[inline(always)]
+    fn any(self, mask: Self::Number) -> bool {
+        mask.fold().sum() > Self::Real::default()
     }
 
     /// `len` copies of `fill`. Unless `len` is fixed, they are split off the end of `spare`.

@@ -3,6 +3,7 @@
 //! It dispatches once for each block and tile of samples. Everything here is compiled in this crate, once for each
 //! precision, and reached through [`Kernels`].
 
+mod closed;
 mod dense;
 mod field;
 mod potential;
@@ -14,11 +15,12 @@ use core::any::Any;
 use std::vec;
 use std::vec::Vec;
 
+pub use closed::{FeatureGroups, Formula};
 pub use dense::ActivationKind;
 pub use field::Slot;
-pub use potential::{Formula, Shape, Term};
+pub use potential::{Shape, Term};
 pub use program::{Op, Program};
-pub use walk::{Application, Instruction, Interpreter, Schedule};
+pub use walk::{Application, Factor, Instruction, Interpreter, Schedule};
 
 use crate::chain::Chain;
 use crate::dim::Dyn;

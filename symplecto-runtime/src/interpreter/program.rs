@@ -4,6 +4,7 @@ use std::vec::Vec;
 
 use crate::engine::{Engine, outline};
 use crate::maths::{Lane, Outlined};
+use crate::potentials::features::Vectors;
 
 /// An operation on the results of earlier ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +13,10 @@ pub enum Op {
     Input(usize),
     /// A component of the vector u in u·∇V.
     Direction(usize),
+    /// A component of the slopes of a potential of features, or of the features' cotangents.
+    Slope(usize),
+    Cotangent(usize),
+    /// The weight at this index.
     Trained(usize),
     Parameter(usize),
     Neg(usize),
@@ -28,6 +33,9 @@ pub enum Op {
     Sin(usize),
     Cos(usize),
     Tanh(usize),
+    Abs(usize),
+    Sign(usize),
+    Atan2(usize, usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,8 +47,8 @@ pub struct Program {
 /// What a program reads.
 pub struct Leaves<'a, E: Engine> {
     pub x: &'a [E::Number],
-    pub u: &'a [E::Number],
-    pub trained: &'a [E::Real],
+    pub vectors: Vectors<'a, E::Number>,
+    pub weights: &'a [E::Real],
     pub parameters: &'a [E::Number],
 }
 
@@ -53,8 +61,10 @@ impl Program {
                 v[i] = match self.ops[i] {
                     Op::Number(x) => e.zero().constant(x),
                     Op::Input(j) => leaves.x[j],
-                    Op::Direction(j) => leaves.u[j],
-                    Op::Trained(j) => e.splat(leaves.trained[j]),
+                    Op::Direction(j) => leaves.vectors[0][j],
+                    Op::Slope(j) => leaves.vectors[1][j],
+                    Op::Cotangent(j) => leaves.vectors[2][j],
+                    Op::Trained(j) => e.splat(leaves.weights[j]),
                     Op::Parameter(k) => leaves.parameters[k],
                     Op::Neg(a) => -v[a],
                     Op::Add(a, b) => v[a] + v[b],
@@ -69,6 +79,9 @@ impl Program {
                     Op::Sin(a) => v[a].outlined_sin(),
                     Op::Cos(a) => v[a].outlined_cos(),
                     Op::Tanh(a) => v[a].outlined_tanh(),
+                    Op::Abs(a) => v[a].abs(),
+                    Op::Sign(a) => v[a].sign(),
+                    Op::Atan2(a, b) => v[a].outlined_atan2(v[b]),
                 };
             }
         });

@@ -1,6 +1,6 @@
 //! Blocks that are compiled ahead for the numbers of planes that most maps have.
 
-use crate::blocks::{Block, Input, Kind, Phase, Step};
+use crate::blocks::{Block, Input, Kind, Memos, Phase, Step};
 use crate::dim::{Const, Dim, Dyn};
 use crate::engine::Engine;
 use crate::layout::Room;
@@ -68,6 +68,17 @@ where
         back: Backprop<E>,
     ) {
         on_planes!(step, self.0.pullback(step, (step.n.view(q), step.n.view(p)), phase(step.n, w), back));
+    }
+
+    #[inline(always)]
+    fn by_factor<E: Engine<Real = T>>(
+        self,
+        step: Step<E, Dyn>,
+        z: Input<E, Dyn>,
+        w: Input<E, Dyn>,
+        memos: Memos<E>,
+    ) -> E::Number {
+        self.0.by_factor(step, z, w, memos)
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {

@@ -7,11 +7,13 @@ use super::field::{Plain, Slot};
 use super::potential::{Shape, Term, Terms};
 use super::program::{Leaves, Program};
 use super::small::Small;
-use crate::blocks::{Damp, Kind, PShear, QShear, Ridge, Rotation, Stretch, TEMPORARIES};
+use crate::blocks::{
+    Damp, Flip, Flow, Kind, Mix, PScale, PShear, QScale, QShear, Ridge, Rotation, Stretch, TEMPORARIES,
+};
 use crate::chain::Chain;
 use crate::dim::Dyn;
 use crate::engine::{Engine, if_large};
-use crate::layout::{FieldRef, Layout, Room};
+use crate::layout::{Layout, Room};
 use crate::maths::Real;
 use crate::potentials::poly::PolyKernel;
 use crate::walk::Pass;
@@ -27,9 +29,25 @@ pub struct Application {
     pub potential: usize,
     /// The block's own weights, if it has any.
     pub own: Slot,
+    pub factor: Factor,
+    /// The index of each weight that the factor reads, and the derivative in it of the factor's register.
+    pub slopes: Vec<(usize, Factor)>,
+}
+
+/// A number times, perhaps, a register.
+#[derive(Clone, Copy, Debug)]
+pub struct Factor {
     pub scale: f64,
-    /// What else the factor has: a parameter or, counting on after those, one of the schedule's factors.
+    /// A parameter or, counting on after those, one of the schedule's factors.
     pub register: Option<usize>,
+}
+
+impl Factor {
+    #[inline(always)]
+    fn value<T: Real, P: Pass<T, Dyn>>(self, pass: &P) -> P::Number {
+        let scale = pass.constant(self.scale);
+        if let Some(register) = self.register { scale * pass.parameter(register) } else { scale }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -115,6 +133,34 @@ pub struct Interpreter<'a, T> {
     pub copy: usize,
 }
 
+/// Evaluates `$body` with `$kernel` bound to the block of an application. See [`Terms`] for `$hot`.
+macro_rules! with_block {
+    ($net:ident, $block:ident, $copy:ident, $hot:literal, |$kernel:ident| $body:expr) => {{
+        let (potential, weights) = ($net.potential($block.potential, $copy), $net.weights);
+        with_block!(@match $block.kind, $kernel, $body,
+            QShear => QShear(potential.with::<$hot>()),
+            PShear => PShear(potential.with::<$hot>()),
+            Stretch => Stretch(potential.with::<$hot>()),
+            Ridge => Ridge(potential.with::<$hot>(), $block.own.of(weights, $copy)),
+            Rotation => Rotation(potential, $block.own.of(weights, $copy)),
+            Damp => Damp(&weights[$block.own.offset]),
+            Flip => Flip,
+            Flow => Flow(potential, Dyn(2 * $net.schedule.planes)),
+            QScale => QScale(potential),
+            PScale => PScale(potential),
+            Mix => Mix(potential, $block.own.of(weights, $copy)),
+        )
+    }};
+    (@match $kind:expr, $kernel:ident, $body:expr, $($name:ident => $value:expr,)*) => {
+        match $kind {
+            $(Kind::$name => {
+                let $kernel = $value;
+                $body
+            })*
+        }
+    };
+}
+
 impl<'a, T: Real> Interpreter<'a, T> {
     #[inline(always)]
     pub(super) fn potential(self, index: usize, copy: usize) -> Terms<'a, T> {
@@ -150,7 +196,7 @@ impl<'a, T: Real> Interpreter<'a, T> {
             if let Some((block, count, step, skipped)) = ridges
                 && let Some((slot, degree)) = self.polynomial_ridge(block)
             {
-                let (mut copy, factor) = (entered(copy, count, step), factor(block, pass));
+                let (mut copy, factor) = (entered(copy, count, step), block.factor.value(pass));
                 for _ in 0..count {
                     let poly = PolyKernel(Plain(slot.of(self.weights, copy)), Dyn(degree));
                     pass.block(Small(Ridge(poly, block.own.of(self.weights, copy))), factor);
@@ -181,6 +227,7 @@ impl<'a, T: Real> Interpreter<'a, T> {
     #[inline(always)]
     fn polynomial_ridge(self, block: &Application) -> Option<(&'a Slot, usize)> {
         if block.kind == Kind::Ridge
+            && block.slopes.is_empty()
             && let [Term { shape: Shape::Poly { degree }, slot, .. }] =
                 self.potential(block.potential, 0).terms
         {
@@ -191,15 +238,28 @@ impl<'a, T: Real> Interpreter<'a, T> {
 
     #[inline(always)]
     fn block<P: Pass<T, Dyn>>(self, block: &Application, copy: usize, pass: &mut P) {
-        let (potential, factor) = (self.potential(block.potential, copy), factor(block, pass));
-        match block.kind {
-            Kind::QShear => pass.block(QShear(potential), factor),
-            Kind::PShear => pass.block(PShear(potential), factor),
-            Kind::Stretch => pass.block(Stretch(potential), factor),
-            Kind::Ridge => pass.block(Ridge(potential, block.own.of(self.weights, copy)), factor),
-            Kind::Rotation => pass.block(Rotation(potential, block.own.of(self.weights, copy)), factor),
-            Kind::Damp => pass.block(Damp(&block.own.of(self.weights, copy).numbers()[0]), factor),
-            Kind::Flip => pass.flip(),
+        let factor = block.factor.value(pass);
+        with_block!(self, block, copy, true, |kernel| pass.block(kernel, factor));
+        if const { P::HAS_GRADIENT } && !block.slopes.is_empty() {
+            pass.outline(
+                #[inline(always)]
+                |pass| self.train_factor(block, copy, pass),
+            );
+        }
+    }
+
+    /// Adds to the gradient of the constants in the factor of the block that was just visited.
+    #[inline(always)]
+    fn train_factor<P: Pass<T, Dyn>>(self, block: &Application, copy: usize, pass: &mut P) {
+        let factor = block.factor.value(pass);
+        let bar = with_block!(self, block, copy, false, |kernel| pass.by_factor(kernel, factor));
+        for i in 0..block.slopes.len() {
+            let (weight, slope) = block.slopes[i];
+            pass.add_gradient(
+                &self.weights[weight],
+                bar * pass.constant(block.factor.scale),
+                slope.value(pass),
+            );
         }
     }
 }
@@ -208,12 +268,6 @@ impl<'a, T: Real> Interpreter<'a, T> {
 #[inline(always)]
 fn entered(copy: usize, count: u32, step: isize) -> usize {
     if step == 0 { copy } else { copy * count as usize + if step < 0 { count as usize - 1 } else { 0 } }
-}
-
-#[inline(always)]
-fn factor<T: Real, P: Pass<T, Dyn>>(block: &Application, pass: &P) -> P::Number {
-    let scale = pass.constant(block.scale);
-    if let Some(register) = block.register { scale * pass.parameter(register) } else { scale }
 }
 
 impl<T: Real> Chain<T> for Interpreter<'_, T> {
@@ -272,7 +326,7 @@ impl<T: Real> Chain<T> for Interpreter<'_, T> {
         let (factors, v) = rest.split_at_mut(self.schedule.factors.len());
         for i in 0..factors.len() {
             let program = &self.schedule.factors[i];
-            program.run(e, Leaves { x: &[], u: &[], trained: &[], parameters }, v);
+            program.run(e, Leaves { x: &[], vectors: [&[]; 3], weights: self.weights, parameters }, v);
             factors[i] = v[program.outputs[0]];
         }
     }

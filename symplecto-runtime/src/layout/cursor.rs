@@ -59,13 +59,19 @@ impl<'a> Placed<'a> {
         name.then(self.leaf)
     }
 
+    /// The name that the definition gives it, if it is a constant or a rate.
+    pub fn scalar_name(&self) -> Option<&'a str> {
+        let name = if self.leaf.is_empty() { self.field.name } else { self.leaf };
+        matches!(self.role, Role::Constant(_) | Role::Rate).then_some(name)
+    }
+
     /// Whether `name` is its own name or a dotted start of that, a part that uses it, or the bare name
     /// of the constant that it is.
     pub fn is_named(&self, name: &str) -> bool {
         let own = self.name();
         own.as_str().strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
             || self.field.parts.contains(&name)
-            || matches!(self.role, Role::Constant(_)) && self.leaf == name
+            || self.scalar_name() == Some(name)
     }
 }
 

@@ -11,8 +11,10 @@ pub use room::Room;
 
 use core::ops::Range;
 
+use crate::blocks::flow_room;
 use crate::flat::{self, Flat};
 use crate::maths::Real;
+use crate::potentials::features;
 
 /// A network's description.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +27,9 @@ pub struct Layout<'a> {
     pub parameters: &'a [&'a str],
     /// Bit i is set if position i, counted from 0, is an angle.
     pub angles: u128,
+    /// The part C, if the network is C⁻¹ ∘ A ∘ C in learned coordinates. It then keeps the form that C pulls back,
+    /// and not Ω.
+    pub coordinates: Option<&'a str>,
     /// The struct's fields, in order.
     pub fields: &'a [Field<'a>],
 }
@@ -108,7 +113,7 @@ pub(crate) const fn has_bit(mask: u128, i: usize) -> bool {
     mask != 0 && i < u128::BITS as usize && mask >> i & 1 == 1
 }
 
-/// One field of a network: a term of a potential, or a block's own weights.
+/// One field of a network: a term of a potential, a block's own weights, or a declared constant.
 #[derive(Clone, Copy, Debug)]
 pub struct Field<'a> {
     /// The name in the formula, in ASCII.
@@ -124,6 +129,8 @@ pub struct Field<'a> {
     /// Which of the family's parameters it is given. A dense layer's inputs are x, with the cosine in
     /// place of an angle, then each angle's sine, then these.
     pub given: u32,
+    /// Whether its inputs are features that `of` gives.
+    pub has_features: bool,
     group: &'a Group<'a>,
     room: Room,
 }
@@ -138,6 +145,7 @@ impl<'a> Field<'a> {
             parts: &[],
             angles: W::ANGLES,
             given: W::GIVEN,
+            has_features: false,
             group: W::GROUP,
             room: W::ROOM,
         }
@@ -145,12 +153,33 @@ impl<'a> Field<'a> {
 
     #[doc(hidden)]
     pub const fn new(name: &'a str, group: &'a Group<'a>) -> Self {
-        Self { name, term: "", copies: &[], parts: &[], angles: 0, given: 0, group, room: Room::NONE }
+        Self {
+            name,
+            term: "",
+            copies: &[],
+            parts: &[],
+            angles: 0,
+            given: 0,
+            has_features: false,
+            group,
+            room: Room::NONE,
+        }
     }
 
     #[doc(hidden)]
     pub const fn inputs(self, angles: u128, given: u32, room: Room) -> Self {
         Self { angles, given, room, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn features(self, groups: usize, width: usize) -> Self {
+        Self { has_features: true, room: features::room(self.room, (groups, width)), ..self }
+    }
+
+    /// A term of a flow's Hamiltonian. Just one term of a sum gives the number of `inputs`, and the others 0.
+    #[doc(hidden)]
+    pub const fn in_flow(self, inputs: usize) -> Self {
+        Self { room: self.room.times(2).plus(flow_room(inputs)), ..self }
     }
 
     #[doc(hidden)]
@@ -280,7 +309,7 @@ pub enum Role {
     GivenLinear,
     /// The w of `poly`, \[N\].
     Combination,
-    /// The c of `poly`, a scalar.
+    /// The c of `poly`, or the g₀ of `pMix`, a scalar.
     Offset,
     /// The coefficients of `poly`, of the powers 1 to D, \[D\].
     Coefficients,
@@ -292,8 +321,10 @@ pub enum Role {
     Centre,
     /// For `Rot`, ln r of each plane, whose circles are those of (q/r, p r), \[N\].
     LogAspect,
+    /// The rows a, b and d of `pMix`, [3, N].
+    Mixing,
     /// The g of `Damp`, a scalar.
     Rate,
-    /// A formula's scalar constant, with its initial value.
+    /// A trained scalar constant, with its initial value.
     Constant(f64),
 }

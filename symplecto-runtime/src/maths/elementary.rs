@@ -1,8 +1,8 @@
-//! exp, ln, tanh, sine and cosine without branches, so that every input costs the same.
+//! exp, ln, tanh, sine, cosine and arctangent without branches, so that every input costs the same.
 //!
 //! The methods of [`Lane`] state their error bounds.
 
-use core::f64::consts::{FRAC_2_PI, LN_2, LOG2_E, PI, SQRT_2, TAU};
+use core::f64::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2, TAU};
 
 use super::{Lane, Real};
 
@@ -176,6 +176,31 @@ pub(super) fn sin_cos<L: Lane>(x: L) -> (L, L) {
     let parity = quadrant.shift_left(L::BITS - 1).xor(one);
     let half_turn = quadrant.shift_left(L::BITS - 2).and(sign);
     (parity.if_below(zero, cos, sin).xor(half_turn), parity.if_below(zero, -sin, cos).xor(half_turn))
+}
+
+/// Symmetries bring the point into the first octant, and a turn by π/4 within π/8 of the axis. There the series
+/// r − r³/3 + r⁵/5 − … converges.
+#[inline(always)]
+pub(super) fn atan2<L: Lane>(y: L, x: L) -> L {
+    const SERIES: [f64; 21] = {
+        let (mut series, mut k) = ([0.0; 21], 0);
+        while k < 21 {
+            series[k] = if k % 2 == 0 { 1.0 } else { -1.0 } / (2 * k + 1) as f64;
+            k += 1;
+        }
+        series
+    };
+    let (zero, one, sign) = (x.constant(0.0), x.constant(1.0), x.constant(-0.0));
+    let (across, up) = (x.xor(x.and(sign)), y.xor(y.and(sign)));
+    let (low, high) = (across.if_below(up, across, up), across.if_below(up, up, across));
+    // 0/0 counts as 0, and ∞/∞ as 1.
+    let tangent = low.if_below(high, low / high, (low + high).sign());
+    let middle = x.constant(SQRT_2 - 1.0);
+    let r = tangent.if_below(middle, tangent, (tangent - one) / (tangent + one));
+    let start = tangent.if_below(middle, zero, x.constant(FRAC_PI_4));
+    let angle = r.mul_add(horner(r * r, &SERIES[..by_precision::<L, _>(9, 21)]), start);
+    let angle = across.if_below(up, x.constant(FRAC_PI_2) - angle, angle);
+    x.and(sign).xor(one).if_below(zero, x.constant(PI) - angle, angle).xor(y.and(sign))
 }
 
 #[inline(always)]

@@ -97,6 +97,25 @@ pub trait Lane:
         self.sin_cos().1
     }
 
+    /// The absolute value.
+    #[inline(always)]
+    fn abs(self) -> Self {
+        self.if_below(self.constant(0.0), -self, self)
+    }
+
+    /// −1, 0 or 1.
+    #[inline(always)]
+    fn sign(self) -> Self {
+        let (zero, one) = (self.constant(0.0), self.constant(1.0));
+        self.if_below(zero, -one, zero.if_below(self, one, self))
+    }
+
+    /// The angle in [−π, π] of the point (`x`, `self`), with a relative error under 4ε.
+    #[inline(always)]
+    fn atan2(self, x: Self) -> Self {
+        elementary::atan2(self, x)
+    }
+
     /// An integer power, by repeated squaring.
     #[inline(always)]
     fn powi(self, n: i32) -> Self {

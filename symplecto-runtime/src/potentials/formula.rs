@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{At, Backprop, Potential};
+use super::{At, Backprop, Hamiltonian, Potential};
 use crate::dim::Const;
 use crate::engine::Engine;
 use crate::maths::{Lane, Real};
@@ -18,14 +18,21 @@ pub trait ClosedForm<const ID: usize, const M: usize, const C: usize> {
     fn pullback<L: Lane>(x: &[L; M], theta: &[L; C], mu: &[L], u: &[L; M]) -> ([L; M], [L; C]);
 }
 
+/// A formula that `Flow` uses.
+pub trait ClosedHessian<const ID: usize, const M: usize, const C: usize>: ClosedForm<ID, M, C> {
+    /// ∇V and ∇²V.
+    fn expansion<L: Lane>(x: &[L; M], theta: &[L; C], mu: &[L]) -> ([L; M], [[L; M]; M]);
+}
+
 /// A formula's trained constants.
 pub type Constants<T, const C: usize> = [T; C];
 
 /// The sum of the closed form `F` over consecutive groups of `M` inputs: N for `formula`, 1 for `each`.
-pub struct Formula<'a, F, T, const ID: usize, const M: usize, const C: usize>(
-    &'a Constants<T, C>,
-    PhantomData<F>,
-);
+pub struct Formula<'a, F, T, const ID: usize, const M: usize, const C: usize> {
+    constants: [&'a T; C],
+    has_field: bool,
+    form: PhantomData<F>,
+}
 
 impl<F, T, const ID: usize, const M: usize, const C: usize> Clone for Formula<'_, F, T, ID, M, C> {
     fn clone(&self) -> Self {
@@ -35,20 +42,29 @@ impl<F, T, const ID: usize, const M: usize, const C: usize> Clone for Formula<'_
 impl<F, T, const ID: usize, const M: usize, const C: usize> Copy for Formula<'_, F, T, ID, M, C> {}
 
 impl<'a, F, T: Real, const ID: usize, const M: usize, const C: usize> Formula<'a, F, T, ID, M, C> {
-    /// With these constants, which are a field of the network.
+    /// With a field of constants of its `own`, and then some that the network declares.
     #[inline(always)]
-    pub fn new(constants: &'a Constants<T, C>) -> Self {
-        Self(constants, PhantomData)
+    pub fn new<const OWN: usize>(own: &'a Constants<T, OWN>, declared: &[&'a T]) -> Self {
+        let constants = core::array::from_fn(
+            #[inline(always)]
+            |c| if c < OWN { &own[c] } else { declared[c - OWN] },
+        );
+        Self { constants, has_field: OWN > 0, form: PhantomData }
     }
 
     #[inline(always)]
     fn theta<E: Engine<Real = T>>(self, e: E) -> [E::Number; C] {
-        let mut theta = [e.zero(); C];
-        for c in 0..C {
-            theta[c] = e.splat(self.0[c]);
-        }
-        theta
+        in_lanes(e, self.constants)
     }
+}
+
+#[inline(always)]
+pub(super) fn in_lanes<E: Engine, const C: usize>(e: E, constants: [&E::Real; C]) -> [E::Number; C] {
+    let mut theta = [e.zero(); C];
+    for c in 0..C {
+        theta[c] = e.splat(*constants[c]);
+    }
+    theta
 }
 
 impl<F, T: Real, const N: usize, const ID: usize, const M: usize, const C: usize> Potential<T, Const<N>>
@@ -93,14 +109,37 @@ where
                 out.as_chunks_mut::<M>().0[group][i] += dx[i];
             }
             for c in 0..C {
-                back.sink.add(&self.0[c], dtheta[c], at.e.splat(T::one()));
+                back.sink.add(self.constants[c], dtheta[c], at.e.splat(T::one()));
             }
         }
     }
 
     fn fields(self, visit: &mut dyn FnMut(&[T])) {
-        if C > 0 {
-            visit(self.0);
+        if let Some(first) = self.constants.first().filter(|_| self.has_field) {
+            visit(core::slice::from_ref(first));
+        }
+    }
+}
+
+impl<F, T: Real, const ID: usize, const M: usize, const C: usize> Hamiltonian<T, Const<M>>
+    for Formula<'_, F, T, ID, M, C>
+where
+    F: ClosedHessian<ID, M, C>,
+{
+    #[inline(always)]
+    fn expand<E: Engine<Real = T>>(
+        self,
+        at: At<E, Const<M>>,
+        gradient: &mut [E::Number; M],
+        hessian: &mut [E::Number],
+        _: &mut [E::Unit],
+    ) {
+        let (first, second) = F::expansion(at.x, &self.theta(at.e), at.parameters);
+        for i in 0..M {
+            gradient[i] += first[i];
+            for j in 0..M {
+                hessian[i * M + j] += second[i][j];
+            }
         }
     }
 }

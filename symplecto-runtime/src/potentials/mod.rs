@@ -1,5 +1,6 @@
 //! Potentials: scalar functions V(x; θ), with the two derivatives that blocks need.
 
+pub mod features;
 mod formula;
 pub mod layer;
 mod layer_weights;
@@ -9,7 +10,8 @@ pub mod poly;
 pub mod quad;
 mod sum;
 
-pub use formula::{ClosedForm, Constants, Formula};
+pub use features::{ClosedFeatures, Featured, FeaturesOf, Stage};
+pub use formula::{ClosedForm, ClosedHessian, Constants, Formula};
 pub use layer_weights::{Layer, Mlp, Output};
 pub use named::NamedPotential;
 pub use poly::Poly;
@@ -86,6 +88,23 @@ impl<'s, E: Engine> Backprop<'_, 's, E> {
     }
 }
 
+/// Splits off `len` numbers, to keep ahead of a potential's memo.
+#[inline(always)]
+pub fn keep<E: Engine>(len: usize, memo: &mut [E::Unit]) -> (&mut [E::Number], &mut [E::Unit]) {
+    let (own, rest) = memo.split_at_mut(len.div_ceil(E::SPAN));
+    (&mut E::numbers_mut(own)[..len], rest)
+}
+
+/// Reads them back.
+#[inline(always)]
+pub fn kept<'a, 's, E: Engine>(
+    len: usize,
+    back: Backprop<'a, 's, E>,
+) -> (&'a [E::Number], Backprop<'a, 's, E>) {
+    let (own, memo) = back.memo.split_at(len.div_ceil(E::SPAN));
+    (&E::numbers(own)[..len], Backprop { memo, ..back })
+}
+
 /// A reference to a potential of `N` inputs.
 ///
 /// Temporaries whose length is not fixed come from the end of the memo or, in a pullback, of the work.
@@ -123,4 +142,17 @@ pub trait Potential<T: Real, N: Dim>: Copy {
 
     /// Visits each field that it reads.
     fn fields(self, visit: &mut dyn FnMut(&[T]));
+}
+
+/// A potential that Newton's method can work with.
+pub trait Hamiltonian<T: Real, N: Dim>: Potential<T, N> {
+    /// Adds ∇V(x) to `gradient`, and ∇²V(x) to `hessian`, row by row. It keeps what [`Potential::gradient`] does, and
+    /// may overwrite as much of `memo` again.
+    fn expand<E: Engine<Real = T>>(
+        self,
+        at: At<E, N>,
+        gradient: &mut Numbers<E, N>,
+        hessian: &mut [E::Number],
+        memo: &mut [E::Unit],
+    );
 }

@@ -1,6 +1,6 @@
 //! `A + B`: a sum of potentials.
 
-use super::{At, Backprop, Numbers, Potential};
+use super::{At, Backprop, Hamiltonian, Numbers, Potential};
 use crate::dim::Dim;
 use crate::engine::Engine;
 use crate::layout::Room;
@@ -44,5 +44,19 @@ impl<T: Real, N: Dim, A: Potential<T, N>, B: Potential<T, N>> Potential<T, N> fo
     fn fields(self, visit: &mut dyn FnMut(&[T])) {
         self.0.fields(visit);
         self.1.fields(visit);
+    }
+}
+
+impl<T: Real, N: Dim, A: Hamiltonian<T, N>, B: Hamiltonian<T, N>> Hamiltonian<T, N> for Sum<A, B> {
+    #[inline(always)]
+    fn expand<E: Engine<Real = T>>(
+        self,
+        at: At<E, N>,
+        gradient: &mut Numbers<E, N>,
+        hessian: &mut [E::Number],
+        memo: &mut [E::Unit],
+    ) {
+        self.0.expand(at, gradient, hessian, memo);
+        self.1.expand(at, gradient, hessian, &mut memo[const { A::ROOM.units(E::SPAN) }..]);
     }
 }

@@ -101,6 +101,7 @@ const fn negligible(role: Role) -> f64 {
         | Role::Offset
         | Role::Direction
         | Role::Centre
+        | Role::Mixing
         | Role::Rate
         | Role::Constant(_) => 1e-30,
     }

@@ -1,17 +1,18 @@
 //! What a closed form must obey: its number of inputs, and the period of the angles.
 
 use super::{Checked, Owner, period};
-use crate::ast::{Block, Formula, Name, Network, Term};
+use crate::ast::{Block, Formula, Input, Name, Network, Term};
 use crate::error::Result;
-use crate::symbolic::{Constants, Derivatives, Leaf};
+use crate::limits;
+use crate::symbolic::{Constants, Leaf, Program};
 
 /// The N that formulas impose, and the first potential to do so.
 pub fn fixed_n(network: &Network, checked: &Checked) -> Result<Option<(usize, Name)>> {
     let mut fixed: Option<(usize, Name)> = None;
     for owner in &checked.owners {
-        for term in owner.terms.unwrap_or_default() {
-            let Term::Formula(Formula { each: false, inputs, place, .. }) = term else { continue };
-            let (n, name) = (inputs.len(), &owner.name.text);
+        check_closed(owner)?;
+        for (inputs, place) in owner.terms.unwrap_or_default().iter().filter_map(Term::inputs) {
+            let (mut n, name) = (Input::count(inputs), &owner.name.text);
             if owner.is(Block::Ridge) {
                 if n != 1 {
                     return Err(
@@ -19,6 +20,15 @@ pub fn fixed_n(network: &Network, checked: &Checked) -> Result<Option<(usize, Na
                     );
                 }
                 continue;
+            }
+            if owner.is(Block::Flow) {
+                if n % 2 == 1 || n / 2 > limits::FLOW_PLANES {
+                    return Err(place.error(format!(
+                        "the inputs of a `Flow` are N positions and then N momenta, with N at most {}, but `{name}` has {n}",
+                        limits::FLOW_PLANES
+                    )));
+                }
+                n /= 2;
             }
             let (earlier, other) = fixed.get_or_insert((n, owner.name.clone()));
             if *earlier != n {
@@ -39,15 +49,32 @@ pub fn fixed_n(network: &Network, checked: &Checked) -> Result<Option<(usize, Na
     Ok(fixed)
 }
 
-/// Gives the Rust constants that must be whole numbers for the force to be periodic.
-pub fn check_derivatives(
-    formula: &Formula,
-    derivatives: &Derivatives,
-    owner: &Owner,
-    network: &Network,
-    constants: &Constants,
-) -> Result<Vec<usize>> {
-    let gradient = &derivatives.gradient;
+/// Every term of a flow names its inputs, and features are those of positions or momenta.
+fn check_closed(owner: &Owner) -> Result<()> {
+    let Name { text, place } = &owner.name;
+    if owner.is(Block::Flow)
+        && owner.terms.is_none_or(|terms| terms.iter().any(|term| term.inputs().is_none()))
+    {
+        return Err(place.error(format!(
+            "`Flow` needs terms that name positions and momenta, as in `{text}: formula(|q, p| p^2 / 2 - cos(q))` \
+             or `{text}: mlp(8; of = |q, p| [q, p])`"
+        )));
+    }
+    let other = [Block::Stretch, Block::Ridge, Block::Rot].into_iter().find(|&block| owner.is(block));
+    for term in owner.terms.unwrap_or_default() {
+        if let (Term::Learned { features: Some(features), .. }, Some(block)) = (term, other) {
+            let message = format!(
+                "`of` takes positions or momenta, which are not the inputs in `{}`",
+                block.spelling()
+            );
+            return Err(features.place.error(message));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a constant of the formula's own that `gradient` does not read.
+pub fn check_trained(formula: &Formula, gradient: &Program, network: &Network) -> Result<()> {
     for (i, (name, _)) in formula.constants.iter().enumerate() {
         if !network.stored && !gradient.reads(Leaf::Trained(i)) {
             let message =
@@ -55,15 +82,26 @@ pub fn check_derivatives(
             return Err(name.place.error(message));
         }
     }
+    Ok(())
+}
+
+/// Gives the Rust constants that must be whole numbers for a force, or for features, to be periodic.
+pub fn check_period(
+    (what, program): (&str, &Program),
+    inputs: &[Name],
+    owner: &Owner,
+    network: &Network,
+    constants: &Constants,
+) -> Result<Vec<usize>> {
     let mut whole = Vec::new();
     // Every angle is the one input of `each`.
-    let angles = network.angles.iter().take(if formula.each { 1 } else { usize::MAX });
-    for &(angle, _) in angles.filter(|_| owner.is(Block::PShear)) {
-        let input = if formula.each { 0 } else { angle };
-        let Name { text, place } = &formula.inputs[input];
-        whole.extend(period::harmonics(gradient, input, constants).ok_or_else(|| {
+    let angles = network.angles.iter().take(if inputs.len() == 1 { 1 } else { usize::MAX });
+    for &(angle, _) in angles.filter(|_| owner.uses.iter().any(|(block, _)| block.sees_angles())) {
+        let input = if inputs.len() == 1 { 0 } else { angle };
+        let Name { text, place } = &inputs[input];
+        whole.extend(period::harmonics(program, input, constants).ok_or_else(|| {
             place.error(format!(
-                "`{text}` stands for the angle q{}, but the force of `{}` does not have period 2π in it; \
+                "`{text}` stands for the angle q{}, but {what} of `{}` does not have period 2π in it; \
                  use it only inside `sin` or `cos`, times a fixed whole number",
                 angle + 1,
                 owner.name.text,

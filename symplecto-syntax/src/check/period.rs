@@ -52,7 +52,11 @@ fn repeats(force: &Program, input: usize, constants: &Constants, whole: &[usize]
         let scattered = |slot: usize| ((trial * (slot * slot + 7 * slot + 11)) as f64 * GOLDEN).fract();
         force.evaluate(|leaf| match leaf {
             Leaf::Input(i) => TAU * (scattered(4 * i) - 0.5 + if i == input { turns } else { 0.0 }),
-            Leaf::Trained(i) | Leaf::Direction(i) => 2.0 * scattered(4 * i + 1),
+            Leaf::Trained(i) => 2.0 * scattered(4 * i + 1),
+            Leaf::Declared(i) => 2.0 * scattered(4 * i + 1001),
+            Leaf::Direction(_) | Leaf::Slope(_) | Leaf::Cotangent(_) => {
+                unreachable!("only a pullback has these")
+            }
             Leaf::Parameter(i) => 2.0 * scattered(4 * i + 2),
             Leaf::Constant(i) => match constants[i].text.rsplit(':').next() {
                 Some("PI") => PI,

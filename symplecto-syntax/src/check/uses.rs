@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::constants::Reader;
 use crate::ast::{Block, Expr, ExprKind, Map, Name, Network, Path, Size, Term};
 use crate::error::{Place, Result, suggest};
 use crate::{lex, limits};
@@ -9,11 +10,15 @@ use crate::{lex, limits};
 /// The arrays around a block, outermost first.
 type Arrays<'a> = Vec<(usize, &'a Size)>;
 
-/// A potential, or a rate of damping.
+/// A potential, a rate of damping or a declared constant.
 pub struct Owner<'a> {
     pub name: Name,
     /// `None` if it is not declared.
     pub terms: Option<&'a [Term]>,
+    /// The starting value, if it is a constant.
+    pub start: Option<&'a Expr>,
+    /// The constants that its terms read.
+    constants: Vec<usize>,
     pub uses: Vec<(Block, Place)>,
     pub arrays: Arrays<'a>,
     /// A use inside other arrays than the first.
@@ -27,12 +32,12 @@ impl Owner<'_> {
 
     pub(super) fn is_learned(&self) -> bool {
         let learned = |terms: &[Term]| terms.iter().any(|term| matches!(term, Term::Learned { .. }));
-        !self.is(Block::Damp) && self.terms.is_none_or(learned)
+        self.start.is_none() && !self.is(Block::Damp) && self.terms.is_none_or(learned)
     }
 
     /// Whether it has weights that an array copies.
     pub fn is_copied(&self) -> bool {
-        self.is_learned() || self.is(Block::Ridge) || self.is(Block::Rot)
+        self.is_learned() || self.is(Block::Ridge) || self.is(Block::Rot) || self.is(Block::Mix)
     }
 }
 
@@ -61,7 +66,8 @@ pub struct Checked<'a> {
 
 pub fn visit(network: &Network) -> Result<Checked<'_>> {
     let checked = Checked { owners: Vec::new(), parts: Vec::new() };
-    let mut visitor = Visitor { network, checked, arrays: Vec::new(), open: Vec::new() };
+    let (reader, constants) = (Reader::new(network), vec![None; network.constants.len()]);
+    let mut visitor = Visitor { network, checked, reader, constants, arrays: Vec::new(), open: Vec::new() };
     visitor.map(&network.body)?;
     Ok(visitor.checked)
 }
@@ -69,6 +75,9 @@ pub fn visit(network: &Network) -> Result<Checked<'_>> {
 struct Visitor<'a> {
     network: &'a Network,
     checked: Checked<'a>,
+    reader: Reader<'a>,
+    /// The owner that each declared constant is, once it was read.
+    constants: Vec<Option<usize>>,
     arrays: Arrays<'a>,
     /// The parts being visited.
     open: Vec<&'a str>,
@@ -149,36 +158,55 @@ impl<'a> Visitor<'a> {
         Ok(contents)
     }
 
-    fn block(&mut self, kind: Block, place: &Place, argument: &Expr) -> Result<Contents> {
-        if matches!(kind, Block::Stretch | Block::Rot) && !self.network.angles.is_empty() {
+    fn block(&mut self, kind: Block, place: &Place, argument: &'a Expr) -> Result<Contents> {
+        if matches!(kind, Block::Stretch | Block::Rot | Block::QScale) && !self.network.angles.is_empty() {
             let message =
                 format!("`{}` would break the period of the angles; use shears or `Ridge`", kind.spelling());
             return Err(place.error(message));
         }
         let name = argument_name(kind, argument, self.network)?;
-        let owners = &mut self.checked.owners;
-        let index = owners.iter().position(|owner| owner.name.text == name.text).unwrap_or_else(|| {
+        let in_factor = self.constants(|reader| reader.expr(argument));
+        let known = self.checked.owners.iter().position(|owner| owner.name.text == name.text);
+        let index = known.unwrap_or_else(|| {
             let terms = self.network.potentials.iter().find(|(declared, _)| declared.text == name.text);
             let terms = terms.map(|(_, terms)| &terms[..]);
-            owners.push(Owner {
-                name: name.clone(),
-                terms,
-                uses: Vec::new(),
-                arrays: self.arrays.clone(),
-                stray: None,
-            });
-            owners.len() - 1
+            let constants = self.constants(|reader| reader.terms(terms.unwrap_or_default()));
+            self.add(Owner { terms, constants, ..self.owner(&name) })
         });
-        let owner = &mut owners[index];
+        let owner = &mut self.checked.owners[index];
         if !same(&owner.arrays, &self.arrays) {
             owner.stray.get_or_insert(name.place.clone());
         }
         owner.uses.push((kind, name.place));
         let damp = (kind == Block::Damp).then(|| place.clone());
-        Ok(Contents { owners: [index].into(), damp, written: 1, applied: 1, depth: 0 })
+        let owners = in_factor.into_iter().chain(owner.constants.iter().copied()).chain([index]).collect();
+        Ok(Contents { owners, damp, written: 1, applied: 1, depth: 0 })
     }
 
-    fn part(&mut self, Name { text, place }: &'a Name) -> Result<Contents> {
+    fn owner(&self, name: &Name) -> Owner<'a> {
+        let (name, arrays, constants, uses) = (name.clone(), self.arrays.clone(), Vec::new(), Vec::new());
+        Owner { name, terms: None, start: None, constants, uses, arrays, stray: None }
+    }
+
+    fn add(&mut self, owner: Owner<'a>) -> usize {
+        self.checked.owners.push(owner);
+        self.checked.owners.len() - 1
+    }
+
+    /// The owners that are the constants which `read` finds. So each comes before what reads it.
+    fn constants(&mut self, read: impl FnOnce(&mut Reader<'a>)) -> Vec<usize> {
+        read(&mut self.reader);
+        let read = std::mem::take(&mut self.reader.found);
+        let owner = |declared: usize| {
+            let (name, start) = &self.network.constants[declared];
+            let index = self.constants[declared]
+                .unwrap_or_else(|| self.add(Owner { start: Some(start), ..self.owner(name) }));
+            *self.constants[declared].insert(index)
+        };
+        read.into_iter().map(owner).collect()
+    }
+
+    fn part(&mut self, used @ Name { text, place }: &'a Name) -> Result<Contents> {
         if let Some(part) = self.checked.parts.iter().find(|part| part.name.text == *text) {
             if !same(&part.arrays, &self.arrays) {
                 for &owner in &part.contents.owners {
@@ -195,6 +223,7 @@ impl<'a> Visitor<'a> {
             return Err(lex::too_deep(place));
         }
         let Some((name, map)) = self.network.parts.iter().find(|(name, _)| name.text == *text) else {
+            refuse_bare_block(used)?;
             if self.network.potentials.iter().any(|(name, _)| name.text == *text) {
                 return Err(place.error(format!(
                     "`{text}` is a potential, not a map: put it in a block, as in `qSh({text})`"
@@ -212,13 +241,22 @@ impl<'a> Visitor<'a> {
     }
 }
 
+/// Refuses a block's name where a part's is expected. A part that is declared may have such a name.
+pub fn refuse_bare_block(Name { text, place }: &Name) -> Result<()> {
+    if Block::spellings().any(|spelling| spelling == text) {
+        return Err(place.error(format!("`{text}` needs an argument, as in `{text}(F)`")));
+    }
+    Ok(())
+}
+
 /// The potential or rate in a block's argument; the rest is its factor.
 pub fn argument_name(kind: Block, argument: &Expr, network: &Network) -> Result<Name> {
     let is_potential = |text: &str| network.potentials.iter().any(|(name, _)| name.text == text);
     let is_part = |text: &str| network.parts.iter().any(|(name, _)| name.text == text);
     let mut names = Vec::new();
     collect_names(argument, true, &mut names);
-    names.retain(|(path, ..)| !path.is_qualified() && network.parameters.iter().all(|p| p.text != path.text));
+    let numbers = || network.parameters.iter().chain(network.constants.iter().map(|(name, _)| name));
+    names.retain(|(path, ..)| !path.is_qualified() && numbers().all(|name| name.text != path.text));
 
     // The last name wins, unless it is plainly a Rust constant or a parameter that was not declared.
     let rank = |path: &Path| match kind {
@@ -231,7 +269,7 @@ pub fn argument_name(kind: Block, argument: &Expr, network: &Network) -> Result<
     let block = kind.spelling();
     let Some(&(chosen, place, _)) = names.iter().filter(|name| name.2).max_by_key(|name| rank(name.0)) else {
         return Err(argument.place.error(match kind {
-            Block::Damp => "`Damp` takes the name of a trained rate, times a factor, as in `Damp(h * g)`".to_owned(),
+            Block::Damp => "`Damp` takes the name of a trained rate, times a factor, as in `Damp(h * g)`; the rate needs no declaration".to_owned(),
             _ => format!("`{block}` takes one potential times a factor, as in `{block}(0.5 * F)`; declare a sum as `F: quad + mlp(8)`"),
         }));
     };
@@ -259,14 +297,11 @@ pub fn argument_name(kind: Block, argument: &Expr, network: &Network) -> Result<
 /// The names in `expr`, and whether each multiplies the whole argument.
 fn collect_names<'e>(expr: &'e Expr, multiplies: bool, names: &mut Vec<(&'e Path, &'e Place, bool)>) {
     match &expr.kind {
-        ExprKind::Number(_) | ExprKind::Let(..) => {}
         ExprKind::Path(path) => names.push((path, &expr.place, multiplies)),
         ExprKind::Negative(x) => collect_names(x, multiplies, names),
         ExprKind::Product(factors) => {
             factors.iter().for_each(|(over, x)| collect_names(x, multiplies && !over, names))
         }
-        ExprKind::Sum(terms) => terms.iter().for_each(|(_, x)| collect_names(x, false, names)),
-        ExprKind::Power(a, b) => [a, b].into_iter().for_each(|x| collect_names(x, false, names)),
-        ExprKind::Call(_, x) => collect_names(x, false, names),
+        _ => expr.operands().into_iter().for_each(|x| collect_names(x, false, names)),
     }
 }

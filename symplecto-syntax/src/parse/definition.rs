@@ -56,7 +56,8 @@ impl Parser {
             self.expect('=', "`=` and a formula")?;
         }
         let (body, parts, potentials) = (self.map()?, Vec::new(), Vec::new());
-        let mut network = Network { parameters, angles, body, parts, potentials, stored: false };
+        let mut network =
+            Network { parameters, angles, body, parts, potentials, constants: Vec::new(), stored: false };
         if self.eat_word("where") {
             self.declarations(&mut network)?;
         } else if *self.peek() != Kind::End {

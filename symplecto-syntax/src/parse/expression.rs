@@ -2,16 +2,16 @@
 
 use super::Parser;
 use super::potential::TERMS;
-use crate::ast::{Expr, ExprKind, Function, Name, Path, Size};
+use crate::ast::{Expr, ExprKind, Function, Index, Name, Path, Size};
 use crate::error::{Result, listed, suggest};
 use crate::lex::Kind;
 
-const POWERS: [&str; 2] = ["powi", "powf"];
+/// The functions of two arguments.
+const BINARY: [&str; 3] = ["powi", "powf", "atan2"];
 
 impl Parser {
     pub(super) fn expression(&mut self) -> Result<Expr> {
-        let product = |parser: &mut Self| parser.chain(['*', '/'], Self::unary, ExprKind::Product);
-        let sum = self.chain(['+', '-'], product, ExprKind::Sum)?;
+        let sum = self.chain(['+', '-'], None, Self::product, ExprKind::Sum)?;
         match self.peek() {
             Kind::Symbol('·' | '×' | '⋅') => Err(self.expected("`*` for a product")),
             Kind::Name(_) | Kind::Number(_) => Err(self.expected("an operator")),
@@ -19,15 +19,32 @@ impl Parser {
         }
     }
 
-    /// Operands with `direct` or `inverse` between them.
+    /// `%` binds as `*` does, so it takes the whole product before it.
+    fn product(&mut self) -> Result<Expr> {
+        let (depth, mut first) = (self.depth, None);
+        loop {
+            let product = self.chain(['*', '/'], first, Self::unary, ExprKind::Product)?;
+            if !self.eat('%') {
+                self.depth = depth;
+                return Ok(product);
+            }
+            self.descend()?;
+            let place = product.place.clone();
+            first =
+                Some(Expr { kind: ExprKind::Remainder(Box::new(product), Box::new(self.unary()?)), place });
+        }
+    }
+
+    /// Operands with `direct` or `inverse` between them. The `first` may have been read.
     fn chain(
         &mut self,
         [direct, inverse]: [char; 2],
+        first: Option<Expr>,
         operand: impl Fn(&mut Self) -> Result<Expr>,
         kind: fn(Vec<(bool, Expr)>) -> ExprKind,
     ) -> Result<Expr> {
-        let place = self.place();
-        let mut operands = vec![(false, operand(self)?)];
+        let place = first.as_ref().map_or_else(|| self.place(), |first| first.place.clone());
+        let mut operands = vec![(false, first.map_or_else(|| operand(self), Ok)?)];
         while self.sees(direct) || self.sees(inverse) {
             let inverted = self.sees(inverse);
             self.position += 1;
@@ -53,11 +70,11 @@ impl Parser {
         })
     }
 
-    /// An atom, with its method calls and casts.
+    /// An atom, with its method calls, casts and indices.
     fn postfix(&mut self) -> Result<Expr> {
         let mut expr = self.atom()?;
         loop {
-            if self.eat('.') {
+            if self.ahead(1).kind != Kind::Symbol('.') && self.eat('.') {
                 self.descend()?;
                 let method = self.name("a function's name")?;
                 self.expect('(', "`(`")?;
@@ -69,10 +86,11 @@ impl Parser {
                         "leave out the cast: arithmetic converts Rust constants, and a size takes a `usize`",
                     ));
                 }
-            } else if self.sees('[') {
-                return Err(self
-                    .place()
-                    .error("a formula cannot index: name its inputs, as in `formula(|[x, y]| x * y)`"));
+            } else if self.eat('[') {
+                self.descend()?;
+                let (place, index) = (expr.place.clone(), self.expression()?);
+                self.expect(']', "`]`")?;
+                expr = Expr { kind: ExprKind::Element(Box::new(expr), Box::new(index)), place };
             } else {
                 return Ok(expr);
             }
@@ -90,6 +108,11 @@ impl Parser {
             self.expect(')', "`)`")?;
             return Ok(inner);
         }
+        if self.eat('[') {
+            let elements = self.list(&[']'], Self::expression)?;
+            self.expect(']', "`,` or `]`")?;
+            return Ok(Expr { kind: ExprKind::List(elements), place });
+        }
         if self.eat('{') {
             return self.bindings();
         }
@@ -97,11 +120,36 @@ impl Parser {
             return Err(place.error("`let` needs braces around it, as in `|[x]| { let s = x * x; s * s }`"));
         }
         let path = self.path()?;
+        if path.text == "sum" && self.eat('(') {
+            let (indices, term) = self.indexed("sum")?;
+            return Ok(Expr { kind: ExprKind::Series(indices, Box::new(term)), place });
+        }
         if self.eat('(') {
             let text = path.text.strip_prefix("f64::").unwrap_or(&path.text).to_owned();
             return self.call(Name { text, place }, None);
         }
         Ok(Expr { kind: ExprKind::Path(path), place })
+    }
+
+    /// `i in 0..4, j in 0..i; term)`, which follows `name(`.
+    pub(super) fn indexed(&mut self, name: &str) -> Result<(Vec<Index>, Expr)> {
+        let usage = format!("indices and a term, as in `{name}(i in 0..3, j in 0..i; x[i] * x[j])`");
+        let indices = self.list(&[';'], |parser| {
+            parser.descend()?;
+            let name = parser.name(&usage)?;
+            if !parser.eat_word("in") {
+                return Err(parser.expected(&usage));
+            }
+            let start = parser.expression()?;
+            (0..2).try_for_each(|_| parser.expect('.', "a range such as `0..3`"))?;
+            Ok(Index { name, start, inclusive: parser.eat('='), end: parser.expression()? })
+        })?;
+        if indices.is_empty() || !self.eat(';') {
+            return Err(self.expected(&usage));
+        }
+        let term = self.expression()?;
+        self.expect(')', "`)`")?;
+        Ok((indices, term))
     }
 
     /// What follows `{`.
@@ -147,13 +195,13 @@ impl Parser {
                 place.error(format!("give this potential a name, and declare it: `where F: {text}(…)`"))
             );
         }
-        if function.is_none() && !POWERS.contains(&text.as_str()) {
-            let known = || Function::ALL.iter().map(|&(_, spelling)| spelling).chain(POWERS);
+        if function.is_none() && !BINARY.contains(&text.as_str()) {
+            let known = || Function::ALL.iter().map(|&(_, spelling)| spelling).chain(BINARY).chain(["sum"]);
             let all = format!("the functions are {}", listed(known()));
             let advice = match text.as_str() {
                 "log" => "the natural logarithm is `ln`".to_owned(),
                 // These are not misspellings of their neighbours.
-                "asinh" | "acosh" | "asin" | "acos" | "atan" | "atanh" | "sign" | "min" | "exp2" => all,
+                "asinh" | "acosh" | "atanh" | "sign" | "min" | "exp2" => all,
                 _ => suggest(&text, known(), &all),
             };
             return Err(place.error(format!("unknown function `{text}`; {advice}")));
@@ -163,8 +211,10 @@ impl Parser {
         let mut arguments = receiver.into_iter().chain(written).map(Box::new);
         let kind = match (function, arguments.next(), arguments.next(), arguments.next()) {
             (Some(function), Some(x), None, None) => ExprKind::Call(function, x),
+            (None, Some(y), Some(x), None) if text == "atan2" => ExprKind::Angle(y, x),
             (None, Some(base), Some(exponent), None) => ExprKind::Power(base, exponent),
             (Some(_), ..) => return Err(place.error(format!("write `{text}(x)` or `x.{text}()`"))),
+            (None, ..) if text == "atan2" => return Err(place.error("write `atan2(y, x)` or `y.atan2(x)`")),
             (None, ..) => return Err(place.error(format!("write `{text}(x, n)`, `x.{text}(n)` or `x^n`"))),
         };
         Ok(Expr { kind, place })

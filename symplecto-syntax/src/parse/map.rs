@@ -76,8 +76,8 @@ impl Parser {
         let name = self.name(WHAT)?;
         if self.eat('(') {
             self.block(name)
-        } else if spellings().any(|spelling| spelling == name.text) {
-            Err(name.place.error(format!("`{0}` needs an argument, as in `{0}(F)`", name.text)))
+        } else if matches!(self.peek(), Kind::Name(word) if word != "where") {
+            crate::check::refuse_bare_block(&name).map(|()| Map::Part(name))
         } else {
             Ok(Map::Part(name))
         }
@@ -93,14 +93,11 @@ impl Parser {
             }
             Map::Block { kind, place, argument: self.expression()? }
         } else {
-            let advice = suggest(&text, spellings(), &format!("the blocks are {}", listed(spellings())));
+            let advice =
+                suggest(&text, Block::spellings(), &format!("the blocks are {}", listed(Block::spellings())));
             return Err(place.error(format!("unknown block `{text}`; {advice}")));
         };
         self.expect(')', "`)`")?;
         Ok(map)
     }
-}
-
-fn spellings() -> impl Iterator<Item = &'static str> {
-    Block::ALL.iter().map(|&(_, spelling, _)| spelling).chain(["Rev"])
 }

@@ -40,7 +40,14 @@ pub enum Leaf {
     Input(usize),
     /// A component of the vector u in u·∇V.
     Direction(usize),
+    /// The derivative of a learned potential in one of its features.
+    Slope(usize),
+    /// A feature's cotangent.
+    Cotangent(usize),
+    /// A trained constant of the formula's own.
     Trained(usize),
+    /// A trained constant that the network declares, by its index among the plan's owners.
+    Declared(usize),
     Parameter(usize),
     /// A Rust constant.
     Constant(usize),
@@ -62,6 +69,8 @@ pub enum Node {
     /// A power whose exponent is not a literal.
     Power(Value, Value),
     Call(Function, Value),
+    /// atan2.
+    Angle(Value, Value),
 }
 
 impl Value {
@@ -95,7 +104,7 @@ impl Node {
     pub fn operands(&self) -> Vec<Value> {
         match self {
             Self::Leaf(_) => Vec::new(),
-            Self::Sum(a, b) | Self::Power(a, b) => vec![*a, *b],
+            Self::Sum(a, b) | Self::Power(a, b) | Self::Angle(a, b) => vec![*a, *b],
             Self::Product(factors) => factors.iter().map(|&(base, _)| base).collect(),
             Self::Call(_, x) => vec![*x],
         }
@@ -213,12 +222,38 @@ impl Graph {
                 let (tanh, cosh) = (self.call(Function::Tanh, x), self.call(Function::Cosh, x));
                 self.mul(tanh, cosh)
             }
-            Function::Cos | Function::Cosh if x.scale.0 < 0.0 => self.call(function, x.times(-1.0)),
-            Function::Sin | Function::Tanh if x.scale.0 < 0.0 => {
+            Function::Atan => self.angle(x, Value::number(1.0)),
+            Function::Cos | Function::Cosh | Function::Abs if x.scale.0 < 0.0 => {
+                self.call(function, x.times(-1.0))
+            }
+            Function::Sin | Function::Tanh | Function::Sign if x.scale.0 < 0.0 => {
                 self.call(function, x.times(-1.0)).times(-1.0)
             }
             _ => self.intern(Node::Call(function, x)),
         }
+    }
+
+    pub fn angle(&mut self, y: Value, x: Value) -> Value {
+        match (y.as_number(), x.as_number()) {
+            (Some(y), Some(x)) => Value::number(y.atan2(x)),
+            _ => self.intern(Node::Angle(y, x)),
+        }
+    }
+
+    /// √(1 − x²), in a form that keeps its digits near ±1.
+    fn complement(&mut self, x: Value) -> Value {
+        let (less, more) = (self.add(Value::number(1.0), x.times(-1.0)), self.add(Value::number(1.0), x));
+        let product = self.mul(less, more);
+        self.call(Function::Sqrt, product)
+    }
+
+    /// Σ aᵢ bᵢ.
+    pub fn dot(&mut self, a: fn(usize) -> Leaf, b: &[Value]) -> Value {
+        b.iter().enumerate().fold(Value::number(0.0), |sum, (i, &b)| {
+            let a = self.leaf(a(i));
+            let term = self.mul(a, b);
+            self.add(sum, term)
+        })
     }
 
     /// The derivatives of `y` in `leaves`, by one reverse sweep, so that they share their work.
@@ -258,12 +293,23 @@ impl Graph {
                 let ln = self.call(Function::Ln, base);
                 vec![(base, self.mul(exponent, lowered)), (exponent, self.mul(this, ln))]
             }
+            Node::Angle(y, x) => {
+                let (yy, xx) = (self.mul(y, y), self.mul(x, x));
+                let square = self.add(yy, xx);
+                vec![(y, self.div(x, square)), (x, self.div(y, square).times(-1.0))]
+            }
             Node::Call(function, x) => {
                 let derivative = match function {
-                    Function::Sqrt | Function::Recip | Function::Tan | Function::Sinh => {
+                    Function::Sqrt | Function::Recip | Function::Tan | Function::Sinh | Function::Atan => {
                         unreachable!("`call` writes these with other nodes")
                     }
                     Function::Cosh => self.call(Function::Sinh, x),
+                    Function::Abs => self.call(Function::Sign, x),
+                    Function::Sign => Value::number(0.0),
+                    Function::Asin | Function::Acos => {
+                        let cosine = self.complement(x);
+                        self.div(one, cosine).times(if function == Function::Asin { 1.0 } else { -1.0 })
+                    }
                     Function::Exp => this,
                     Function::Ln => self.div(one, x),
                     Function::Sin => self.call(Function::Cos, x),

@@ -3,16 +3,19 @@
 mod graph;
 mod program;
 mod range;
+mod scope;
 
 pub use graph::{Leaf, Number};
 pub use program::{Op, Program};
+pub use scope::Symbols;
 
 use std::rc::Rc;
 
-use graph::{Graph, Value};
+use graph::Value;
+use scope::{Scope, too_long};
 
-use crate::ast::{Expr, ExprKind, Formula, Name, Path};
-use crate::error::{Place, Result, closest};
+use crate::ast::{self, Expr, Formula, Name, Path};
+use crate::error::{Place, Result};
 use crate::limits;
 
 /// The Rust constants that a network uses. `Leaf::Constant` indexes them.
@@ -21,176 +24,144 @@ pub type Constants = Vec<Path>;
 /// A closed form V(x; c) and the derivatives that blocks need.
 #[derive(Clone, Debug)]
 pub struct Derivatives {
+    /// The declared constants that it reads.
+    pub declared: Vec<usize>,
     pub value: Program,
     /// ∇V in x.
     pub gradient: Program,
-    /// The gradient of u·∇V in x, and then in the trained constants.
+    /// The gradient of u·∇V in x, then in its own constants, and then in the declared ones.
     pub pullback: Program,
+    /// For a flow, ∇V and then ∇²V row by row.
+    pub expansion: Option<Program>,
 }
 
-/// A number times, if it is not a literal, an expression in parameters and Rust constants.
+/// Features y = φ(x; c), in groups that one learned potential is summed over.
+#[derive(Clone, Debug)]
+pub struct Features {
+    /// Every number of every array, as in `q[0]`.
+    pub inputs: Vec<Name>,
+    /// The declared constants that they read.
+    pub declared: Vec<usize>,
+    pub groups: usize,
+    pub width: usize,
+    /// With the slopes s: y; the gradient of s·φ; the derivative ẏ of φ along u; and the gradient of s·ẏ + ȳ·φ, in x
+    /// and then in the constants.
+    pub stages: [Program; 4],
+}
+
+/// A number times, if it is not a literal, an expression in parameters and constants.
 #[derive(Clone, Debug)]
 pub struct Factor {
     pub scale: f64,
     /// Shared, since each `Rev` around a block doubles it.
     pub rest: Option<Rc<Program>>,
+    /// Each declared constant that `rest` reads, and the derivative of `rest` in it.
+    pub slopes: Rc<[(usize, Factor)]>,
 }
 
+const DECLARE: &str = "declare it as a trained constant, as in `…; NAME = 1.0)`";
+
+fn declared_leaves(declared: &[usize]) -> Vec<Leaf> {
+    declared.iter().copied().map(Leaf::Declared).collect()
+}
+
+/// Gives the names of all its inputs too. A formula `for_flow` gets its Hessian.
 pub fn differentiate(
     formula: &Formula,
-    parameters: &[Name],
-    constants: &mut Constants,
-) -> Result<Derivatives> {
-    let mut scope =
-        Scope::new(parameters, constants, "declare it as a trained constant, as in `…; NAME = 1.0)`");
+    for_flow: bool,
+    symbols: &mut Symbols,
+) -> Result<(Vec<Name>, Derivatives)> {
+    let (mut scope, place) = (Scope::new(symbols, DECLARE), &formula.place);
     let trained = scope.declare(formula.constants.iter().map(|(name, _)| name), Leaf::Trained);
-    let inputs = scope.declare(&formula.inputs, Leaf::Input);
-    let value = scope.value(&formula.body)?;
+    let (names, inputs) = scope.declare_inputs(&formula.inputs)?;
+    let potential = scope.value(&formula.body)?;
 
     // Each is held to the limit before the next, larger one is built.
-    let for_value = scope.program(&[value], &formula.place)?;
-    let gradient = scope.graph.gradient(value, &inputs);
-    let for_gradient = scope.program(&gradient, &formula.place)?;
-    let (graph, mut slope) = (&mut scope.graph, Value::number(0.0));
-    for (i, &component) in gradient.iter().enumerate() {
-        let direction = graph.leaf(Leaf::Direction(i));
-        let term = graph.mul(direction, component);
-        slope = graph.add(slope, term);
+    let value = scope.program(&[potential], place)?;
+    let force = scope.graph.gradient(potential, &inputs);
+    let (gradient, declared) = (scope.program(&force, place)?, value.declared());
+    let along = scope.graph.dot(Leaf::Direction, &force);
+    let pullback =
+        scope.graph.gradient(along, &[inputs.clone(), trained, declared_leaves(&declared)].concat());
+    let pullback = scope.program(&pullback, place)?;
+    let expansion = for_flow.then(|| expansion(&mut scope, force, &inputs, place)).transpose()?;
+    Ok((names, Derivatives { declared, value, gradient, pullback, expansion }))
+}
+
+fn expansion(scope: &mut Scope, mut outputs: Vec<Value>, inputs: &[Leaf], place: &Place) -> Result<Program> {
+    let n = inputs.len();
+    for i in 0..n {
+        // The entries left of the diagonal are those above it.
+        (0..i).for_each(|j| outputs.push(outputs[n + j * n + i]));
+        outputs.extend(scope.graph.gradient(outputs[i], &inputs[i..]));
+        if scope.graph.nodes.len() > limits::WRITTEN_OUT {
+            return Err(too_long(place));
+        }
     }
-    let pullback = graph.gradient(slope, &[inputs, trained].concat());
-    Ok(Derivatives {
-        value: for_value,
-        gradient: for_gradient,
-        pullback: scope.program(&pullback, &formula.place)?,
-    })
+    scope.program(&outputs, place)
+}
+
+pub fn features(features: &ast::Features, symbols: &mut Symbols) -> Result<Features> {
+    let advice = "declare it as a trained constant, as in `where NAME: constant(1.0)`";
+    let (mut scope, place) = (Scope::new(symbols, advice), &features.place);
+    let (names, inputs) = scope.declare_inputs(&features.inputs)?;
+    let mut groups = Vec::new();
+    scope.for_each(&features.indices, &mut |scope| {
+        scope.values(&features.body).map(|group| groups.push(group))
+    })?;
+    let (y, width) = (groups.concat(), groups.first().map_or(0, Vec::len));
+    if width == 0 || groups.iter().any(|group| group.len() != width) {
+        return Err(place.error("a potential needs a feature, and the same number of them in every term"));
+    }
+
+    let values = scope.program(&y, place)?;
+    if !values.leaves().any(|leaf| matches!(leaf, Leaf::Input(_))) {
+        return Err(place.error("these features do not depend on the inputs, so the potential has no force"));
+    }
+    let (declared, weighted) = (values.declared(), scope.graph.dot(Leaf::Slope, &y));
+    let force = scope.graph.gradient(weighted, &inputs);
+    let gradient = scope.program(&force, place)?;
+    let graph = &mut scope.graph;
+    let (along, through) = (graph.dot(Leaf::Direction, &force), graph.dot(Leaf::Cotangent, &y));
+    let tangents = graph.gradient(along, &Vec::from_iter((0..y.len()).map(Leaf::Slope)));
+    let whole = graph.add(along, through);
+    let pullback = graph.gradient(whole, &[inputs, declared_leaves(&declared)].concat());
+    let stages = [values, gradient, scope.program(&tangents, place)?, scope.program(&pullback, place)?];
+    Ok(Features { inputs: names, declared, groups: groups.len(), width, stages })
 }
 
 /// What multiplies `name` in a block's argument.
-pub fn factor(
-    argument: &Expr,
-    name: &Name,
-    parameters: &[Name],
-    constants: &mut Constants,
-) -> Result<Factor> {
-    let mut scope = Scope::new(parameters, constants, "declare it as a parameter, as in `struct Net(NAME)`");
+pub fn factor(argument: &Expr, name: &Name, symbols: &mut Symbols) -> Result<Factor> {
+    let mut scope = Scope::new(symbols, "declare it as a parameter, as in `struct Net(NAME)`");
     let input = scope.declare([name], Leaf::Input)[0];
     let (whole, input) = (scope.value(argument)?, scope.graph.leaf(input));
     let quotient = scope.graph.div(whole, input);
-    if scope.program(&[quotient], &argument.place)?.reads(Leaf::Input(0)) {
+    let program = scope.program(&[quotient], &argument.place)?;
+    if program.reads(Leaf::Input(0)) {
         return Err(name.place.error(format!("`{}` may appear only once, times a factor", name.text)));
     }
-    Ok(scope.factor(quotient))
+    let declared = program.declared();
+    let slopes = scope.graph.gradient(Value::of(quotient.node), &declared_leaves(&declared));
+    let (mut factors, mut operations) = (Vec::new(), 0);
+    for (constant, slope) in declared.into_iter().zip(slopes) {
+        operations += scope.program(&[slope], &argument.place)?.ops.len();
+        if operations > limits::OPERATIONS {
+            return Err(too_long(&argument.place));
+        }
+        factors.push((constant, scope.factor(slope)));
+    }
+    Ok(Factor { slopes: factors.into(), ..scope.factor(quotient) })
 }
 
 /// A trained constant's starting value.
-pub fn start(expr: &Expr, constants: &mut Constants) -> Result<Factor> {
-    let mut scope = Scope::new(&[], constants, "a starting value is made of literals and Rust constants");
+pub fn start(expr: &Expr, symbols: &mut Symbols) -> Result<Factor> {
+    let mut scope = Scope::of_literals(symbols, "a starting value is made of literals and Rust constants");
     let value = scope.value(expr)?;
-    if scope.program(&[value], &expr.place)?.ops.iter().any(|op| matches!(op, Op::Call(..) | Op::Pow(..))) {
+    let is_function = |op: &Op| matches!(op, Op::Call(..) | Op::Pow(..) | Op::Atan2(..));
+    if scope.program(&[value], &expr.place)?.ops.iter().any(is_function) {
         return Err(expr
             .place
             .error("Rust cannot take a function of a constant at compile time: write its value"));
     }
     Ok(scope.factor(value))
-}
-
-struct Scope<'a> {
-    graph: Graph,
-    /// The last of one name shadows the others.
-    names: Vec<(String, Value)>,
-    constants: &'a mut Constants,
-    /// What to do about an unknown name, for which `NAME` stands.
-    advice: &'static str,
-}
-
-impl<'a> Scope<'a> {
-    fn new(parameters: &[Name], constants: &'a mut Constants, advice: &'static str) -> Self {
-        let mut scope = Self { graph: Graph::new(), names: Vec::new(), constants, advice };
-        scope.declare(parameters, Leaf::Parameter);
-        scope
-    }
-
-    fn declare<'n>(
-        &mut self,
-        names: impl IntoIterator<Item = &'n Name>,
-        leaf: fn(usize) -> Leaf,
-    ) -> Vec<Leaf> {
-        let declare = |(i, name): (usize, &Name)| {
-            self.names.push((name.text.clone(), self.graph.leaf(leaf(i))));
-            leaf(i)
-        };
-        names.into_iter().enumerate().map(declare).collect()
-    }
-
-    fn value(&mut self, expr: &Expr) -> Result<Value> {
-        Ok(match &expr.kind {
-            ExprKind::Number(x) => Value::number(*x),
-            ExprKind::Path(path) => self.look_up(path, &expr.place)?,
-            ExprKind::Negative(x) => self.value(x)?.times(-1.0),
-            ExprKind::Sum(terms) => terms.iter().try_fold(Value::number(0.0), |sum, (minus, term)| {
-                self.value(term).map(|term| self.graph.add(sum, term.times(if *minus { -1.0 } else { 1.0 })))
-            })?,
-            ExprKind::Product(factors) => {
-                factors.iter().try_fold(Value::number(1.0), |product, (over, x)| {
-                    self.value(x)
-                        .map(|x| if *over { self.graph.div(product, x) } else { self.graph.mul(product, x) })
-                })?
-            }
-            ExprKind::Power(base, exponent) => {
-                let (base, exponent) = (self.value(base)?, self.value(exponent)?);
-                self.graph.pow(base, exponent)
-            }
-            ExprKind::Call(function, x) => self.value(x).map(|x| self.graph.call(*function, x))?,
-            ExprKind::Let(bindings, body) => {
-                let outer = self.names.len();
-                for (name, bound) in bindings {
-                    let bound = self.value(bound)?;
-                    self.names.push((name.text.clone(), bound));
-                }
-                let body = self.value(body)?;
-                self.names.truncate(outer);
-                body
-            }
-        })
-    }
-
-    fn look_up(&mut self, path: &Path, place: &Place) -> Result<Value> {
-        let text = &path.text;
-        if let Some(&(_, value)) = self.names.iter().rev().find(|(name, _)| name == text) {
-            return Ok(value);
-        }
-        if !path.looks_constant() {
-            let advice = match closest(text, self.names.iter().map(|(name, _)| name.as_str())) {
-                _ if text == "pi" => "π is `core::f64::consts::PI`".to_owned(),
-                Some(name) => format!("did you mean `{name}`?"),
-                None => self.advice.replace("NAME", text),
-            };
-            return Err(place.error(format!("unknown name `{text}`; {advice}")));
-        }
-        let index = self.constants.iter().position(|known| known.text == *text).unwrap_or_else(|| {
-            self.constants.push(path.clone());
-            self.constants.len() - 1
-        });
-        Ok(self.graph.leaf(Leaf::Constant(index)))
-    }
-
-    fn program(&self, outputs: &[Value], place: &Place) -> Result<Program> {
-        let program = Program::new(&self.graph, outputs);
-        if !program.is_finite() {
-            return Err(place.error("this is not finite: look for a division by zero, or a root or logarithm of a negative number"));
-        }
-        if program.ops.len() > limits::OPERATIONS {
-            let limit = limits::OPERATIONS;
-            return Err(place.error(format!(
-                "a formula and each of its derivatives may have at most {limit} operations"
-            )));
-        }
-        Ok(program)
-    }
-
-    fn factor(&self, value: Value) -> Factor {
-        let rest =
-            value.as_number().is_none().then(|| Program::new(&self.graph, &[Value::of(value.node)]).into());
-        Factor { scale: value.scale.0, rest }
-    }
 }

@@ -1,6 +1,6 @@
 //! From a graph to straight-line code, with as few divisions and roots as a person would use.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::graph::{Graph, Leaf, Node, Number, Value, has_units};
 use super::range::{self, Degrees};
@@ -20,6 +20,7 @@ pub enum Op {
     Mul(usize, usize),
     Div(usize, usize),
     Pow(usize, usize),
+    Atan2(usize, usize),
     Call(Function, usize),
 }
 
@@ -34,6 +35,7 @@ impl Op {
             Self::Mul(a, b) => Self::Mul(places[a], places[b]),
             Self::Div(a, b) => Self::Div(places[a], places[b]),
             Self::Pow(a, b) => Self::Pow(places[a], places[b]),
+            Self::Atan2(a, b) => Self::Atan2(places[a], places[b]),
         }
     }
 
@@ -41,7 +43,12 @@ impl Op {
         match self {
             Self::Number(_) | Self::Leaf(_) => Vec::new(),
             Self::Neg(a) | Self::Call(_, a) => vec![a],
-            Self::Add(a, b) | Self::Sub(a, b) | Self::Mul(a, b) | Self::Div(a, b) | Self::Pow(a, b) => {
+            Self::Add(a, b)
+            | Self::Sub(a, b)
+            | Self::Mul(a, b)
+            | Self::Div(a, b)
+            | Self::Pow(a, b)
+            | Self::Atan2(a, b) => {
                 vec![a, b]
             }
         }
@@ -102,6 +109,7 @@ impl Program {
                 Op::Mul(a, b) => v[a] * v[b],
                 Op::Div(a, b) => v[a] / v[b],
                 Op::Pow(a, b) => v[a].powf(v[b]),
+                Op::Atan2(a, b) => v[a].atan2(v[b]),
                 Op::Call(function, a) => function.apply(v[a]),
             });
         }
@@ -110,6 +118,13 @@ impl Program {
 
     pub fn leaves(&self) -> impl Iterator<Item = Leaf> {
         self.ops.iter().filter_map(|op| if let Op::Leaf(leaf) = op { Some(*leaf) } else { None })
+    }
+
+    /// The declared constants that it reads, in order.
+    pub fn declared(&self) -> Vec<usize> {
+        let declared =
+            self.leaves().filter_map(|leaf| if let Leaf::Declared(i) = leaf { Some(i) } else { None });
+        BTreeSet::from_iter(declared).into_iter().collect()
     }
 
     pub fn reads(&self, leaf: Leaf) -> bool {
@@ -204,6 +219,14 @@ impl<'a> Lowering<'a> {
                     self.op(Op::Call(Function::Exp, x))
                 });
                 Op::Mul(self.number(0.5), self.op(Op::Add(up, down)))
+            }
+            Node::Angle(y, x) => Op::Atan2(self.value(y), self.value(x)),
+            Node::Call(function @ (Function::Asin | Function::Acos), x) => {
+                let (x, one) = (self.value(x), self.number(1.0));
+                let (less, more) = (self.op(Op::Sub(one, x)), self.op(Op::Add(one, x)));
+                let square = self.mul(less, more);
+                let other = self.op(Op::Call(Function::Sqrt, square));
+                if function == Function::Asin { Op::Atan2(x, other) } else { Op::Atan2(other, x) }
             }
             Node::Call(function, x) => Op::Call(function, self.value(x)),
             Node::Product(ref factors) if self.degrees.are_high(self.graph, factors) => {

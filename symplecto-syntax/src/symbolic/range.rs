@@ -5,6 +5,7 @@
 //! between the constants and the whole product, or is a square of an input.
 
 use super::graph::{Graph, Leaf, Node, Number, Value, has_units};
+use crate::ast::Function;
 
 /// Up to this degree in the inputs, a power is taken to be in range. The formula itself has such squares.
 const SAFE_DEGREE: f64 = 2.0;
@@ -20,7 +21,8 @@ impl Degrees {
         for node in &graph.nodes {
             degrees.0.push(match node {
                 Node::Leaf(Leaf::Input(_)) => 1.0,
-                Node::Leaf(_) | Node::Power(..) | Node::Call(..) => 0.0,
+                Node::Call(Function::Abs, x) => degrees.0[x.node],
+                Node::Leaf(_) | Node::Power(..) | Node::Call(..) | Node::Angle(..) => 0.0,
                 Node::Sum(a, b) => degrees.0[a.node].max(degrees.0[b.node]),
                 Node::Product(factors) => factors.iter().map(|&factor| degrees.of_power(graph, factor)).sum(),
             });

@@ -84,3 +84,40 @@ fn only_the_constants_that_multiply_an_angle_must_be_whole() {
     let plan = try_plan("#[angles(q1)]", "= pSh(V) where V: each(|x| VOLTS * cos(H * x + PHASE))").unwrap();
     assert_eq!(plan.harmonics.iter().map(|&i| &plan.constants[i].text).collect::<Vec<_>>(), ["H"]);
 }
+
+#[test]
+fn long_sums_are_refused() {
+    refused("pSh(V) where V: each(|x| sum(i in 0..1e12; x))", "written out");
+    refused("pSh(V) where V: each(|x| sum(i in 0..1e12, j in 0..0; x))", "written out");
+    refused("pSh(V) where V: formula(|x[100][100]| x[0][0])", "at most 4 indices and 8192 inputs");
+    refused(
+        &format!("pSh(V) where V: each(|x| sum({} x))", "i in 0..1, ".repeat(5000) + ";"),
+        "nest at most",
+    );
+    refused(&format!("pSh(V) where V: each(|x| x * (1{}))", " % 2".repeat(5000)), "nest at most");
+    refused("Flow(H) where H: formula(|z[130]| z[0]^2)", "with N at most 64");
+    refused("Flow(H) where H: formula(|z[128]| cos(sum(i in 0..128; sin(z[i]))))", "operations");
+}
+
+#[test]
+fn only_a_conjugation_may_change_the_form() {
+    let with = |body: &str| format!("{body} where C = [pScale(S) o qSh(F); 2], A = pSh(G)");
+    for body in ["C^-1 o A o C", "(C^-1 o A o Damp(d) o C)^-3", "C⁻¹ o (A o C)"] {
+        let plan = try_plan("", &with(body)).unwrap();
+        assert_eq!(plan.parts[plan.coordinates.unwrap()].name.text, "C");
+    }
+    for body in [
+        "A o C",
+        "C o A o C",
+        "C o A o C^-1",
+        "C^-2 o A o C",
+        "A o C^-1 o A o C",
+        "C^-1 o A o C o C",
+        "C^-1 o qScale(T) o A o C",
+        "[C^-1 o A o C; 2]",
+        "Rev(C^-1 o A o C)",
+        "A^-1 o C o A",
+    ] {
+        refused(&with(body), "is not symplectic");
+    }
+}

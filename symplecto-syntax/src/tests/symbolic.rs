@@ -33,7 +33,7 @@ fn random(rng: &mut Xoshiro256PlusPlus, depth: u32) -> Random {
             (format!($text), Box::new(move |$at| $value))
         };
     }
-    match rng.random_range(0..19) {
+    match rng.random_range(0..25) {
         0 | 1 => case!("({a} + {b})", |at| f(at) + g(at)),
         2 | 3 => case!("({a} - {b})", |at| f(at) - g(at)),
         4..=6 => case!("({a} * {b})", |at| f(at) * g(at)),
@@ -47,6 +47,14 @@ fn random(rng: &mut Xoshiro256PlusPlus, depth: u32) -> Random {
         15 => case!("sin({a})", |at| f(at).sin()),
         16 => case!("cos({a})", |at| f(at).cos()),
         17 => case!("tanh({a})", |at| f(at).tanh()),
+        18 => case!("abs({a})", |at| f(at).abs()),
+        19 => case!("atan({a})", |at| f(at).atan()),
+        20 => case!("asin({a} / 4)", |at| (f(at) / 4.0).asin()),
+        21 => case!("acos({a} / 4)", |at| (f(at) / 4.0).acos()),
+        22 => case!("atan2({a}, 9 + {b})", |at| f(at).atan2(9.0 + g(at))),
+        23 => {
+            case!("sum(i in 1..=2, j in 0..i; [{a}, {b}][(j - i) % 2] * i)", |at| 2.0 * f(at) + 3.0 * g(at))
+        }
         _ => case!("{{ let s = {a}; s * s - {b} * s }}", |at| f(at) * f(at) - g(at) * f(at)),
     }
 }

@@ -1,7 +1,7 @@
 use symplecto::prelude::*;
 
 symplectonet! {
-    struct UnknownFunction = pSh(V) where V: each(|x| abs(x));
+    struct UnknownFunction = pSh(V) where V: each(|x| floor(x));
     struct Logarithm = pSh(V) where V: each(|x| log(x));
     struct Method = pSh(V) where V: each(|x| x.sqr());
     struct UnknownName = pSh(V) where V: each(|x| k * x * x);
@@ -11,7 +11,7 @@ symplectonet! {
     struct Cast = pSh(V) where V: each(|x| x * x * (u8::MAX as f32));
     struct Arguments = pSh(V) where V: each(|x| sin(x, 2));
     struct Index = pSh(V) where V: formula(|x| x[0] * x[1]);
-    struct NoBrackets = pSh(V) where V: formula(|x, y| x * y);
+    struct TwoInputs = pSh(V) where V: each(|x, y| x * y);
     struct NoBraces = pSh(V) where V: each(|x| let s = x * x; s * s);
     struct NoStart = pSh(V) where V: each(|x| k * x * x; k);
     struct Idle = pSh(V) where V: each(|x| x * x + c; c = 1.0);
