@@ -1,8 +1,9 @@
-//! A Poincaré section and a Lyapunov exponent from a learned Hénon–Heiles map, beside the true ones.
+//! The Hamiltonian of a learned Hénon–Heiles map, and its Poincaré section and Lyapunov exponent beside the true ones.
 
 use std::error::Error;
 
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use symplecto::analysis::AnalysisError;
 use symplecto::prelude::*;
 use symplecto::report::{Colour, Figure, Plot, Series};
 
@@ -55,36 +56,24 @@ fn section(map: &impl SymplecticMap<f64, 2>, start: Star, steps: usize) -> Vec<(
     orbit.windows(4).filter(|z| z[1].q[0] < 0.0 && z[2].q[0] >= 0.0).map(crossing).collect()
 }
 
-/// The mean rate at which a deviation grows over 100,000 steps.
-fn growth_rate(map: &impl SymplecticMap<f64, 2>, mut z: Star) -> f64 {
-    const STRETCHES: usize = 2500;
-    const LENGTH: usize = 40;
-    let (mut deviation, mut growth) = (State::new([0.5; 2], [0.5; 2]), 0.0);
-    for _ in 0..STRETCHES {
-        (z, deviation) = (0..LENGTH).fold((z, deviation), |(z, v), _| map.tangent(z, v));
-        growth += deviation.norm().ln();
-        deviation = deviation * deviation.norm().recip();
-    }
-    growth / ((STRETCHES * LENGTH) as f64 * STEP)
-}
-
 /// A chaotic orbit can cling to an island for millions of steps, and hardly diverge meanwhile. Rounding decides
-/// when, so one orbit's mean varies by tens of percent. The median over neighbouring starts is steady.
-fn lyapunov(map: &impl SymplecticMap<f64, 2>, (y, py): (f64, f64)) -> f64 {
-    let mut rates: [f64; 161] = std::array::from_fn(|i| growth_rate(map, launch((y + 1e-9 * i as f64, py))));
-    rates.sort_by(f64::total_cmp);
-    rates[rates.len() / 2]
+/// when, so one orbit's exponent varies by tens of percent. The median over neighbouring starts is steady.
+fn lyapunov(map: &impl Analyse<f64, 2>, (y, py): (f64, f64)) -> Result<f64, AnalysisError> {
+    let starts: [Star; 161] = std::array::from_fn(|i| launch((y + 1e-9 * i as f64, py)));
+    let mut exponents = map.lyapunov(&starts, 100_000)?;
+    exponents.sort_by(f64::total_cmp);
+    Ok(exponents[exponents.len() / 2] / STEP)
 }
 
-fn portrait(name: &str, map: &impl SymplecticMap<f64, 2>) -> (Plot, f64) {
-    let exponent = lyapunov(map, CHAOTIC);
+fn portrait(name: &str, map: &impl Analyse<f64, 2>) -> Result<(Plot, f64), AnalysisError> {
+    let exponent = lyapunov(map, CHAOTIC)?;
     let mut plot = Plot::new(format!("{name}: λ = {exponent:.4}")).x("y").y("py");
     plot = plot.x_range(-0.5, 0.75).y_range(-0.55, 0.55);
     plot = plot.with(Series::points(section(map, launch(CHAOTIC), 100_000)).colour(Colour::Grey).size(1.4));
     for (i, start) in REGULAR.map(launch).into_iter().enumerate() {
         plot = plot.with(Series::points(section(map, start, 15_000)).colour(Colour::nth(i)).size(1.4));
     }
-    (plot, exponent)
+    Ok((plot, exponent))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -95,8 +84,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut net = Learned::<f64, 2>::new(7);
     let report = Fit::new().iterations(300).run(&mut net, &Pairs::new(&inputs, &targets)?)?;
     println!("mean squared error of one step: {:.1e}", report.training_error);
+    println!(
+        "H = {:.4}",
+        net.hamiltonian(Star::zero(), 4, STEP)?.significant(&report.record()).named(&["x", "y", "px", "py"])
+    );
 
-    let ((left, truth), (right, learned)) = (portrait("True", &flow), portrait("Learned", &net));
+    let ((left, truth), (right, learned)) = (portrait("True", &flow)?, portrait("Learned", &net)?);
     let difference = (learned / truth - 1.0).abs();
     println!("Lyapunov exponent: true {truth:.4}, learned {learned:.4}, {:.1}% apart", 100.0 * difference);
 

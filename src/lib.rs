@@ -19,6 +19,7 @@
 //! | make one at run time, or load any weight file | `DynNetwork`, `DynMap` |
 //! | iterate it, or compose it with steps of your own | [`SymplecticMap`], [`State`] |
 //! | train it | `Pairs`, `Trajectories`, `Dataset`, `Fit`, [`Adamax`] |
+//! | find its orbits, tunes, Taylor map and Hamiltonian | `analysis` |
 //! | save it, or compile it into firmware | `WeightFile`, `include_net!` |
 //!
 //! With `default-features = false` it needs no std and no heap. The manual is in the package's `docs` folder.
@@ -37,6 +38,8 @@ pub use symplecto_runtime::{
 #[doc(hidden)]
 pub use {symplecto_macros::include_net as __include_net, symplecto_runtime::weights as __weights};
 
+#[cfg(feature = "analysis")]
+pub mod analysis;
 #[cfg(feature = "train")]
 pub mod data;
 #[cfg(feature = "dynamic")]
@@ -74,6 +77,10 @@ pub use weights::{Mismatch, WeightFile, WeightsError};
 pub mod prelude {
     #[cfg(feature = "files")]
     pub use crate::WeightFile;
+    #[cfg(feature = "analysis")]
+    pub use crate::analysis::{Analyse, Expand};
+    #[cfg(all(feature = "analysis", feature = "dynamic"))]
+    pub use crate::dynamic::DynAnalyse;
     #[cfg(feature = "include")]
     pub use crate::include_net;
     pub use crate::{Adamax, Jacobian, Network, Real, State, SymplecticMap, symplectonet};
@@ -95,6 +102,9 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/adamax.md")]
     mod adamax {}
+    #[cfg(all(feature = "analysis", feature = "dynamic"))]
+    #[doc = include_str!("../docs/analysis.md")]
+    mod analysis {}
     #[doc = include_str!("../docs/data.md")]
     mod data {}
     #[cfg(all(feature = "dynamic", feature = "fit"))]

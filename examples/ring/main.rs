@@ -13,6 +13,7 @@ use lattice::{Particle, Ring};
 use optics::{TURNS, aperture, in_pipe, tunes};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use symplecto::analysis::AnalysisError;
 use symplecto::prelude::*;
 use symplecto::report::{Colour, Figure, Plot, Series};
 
@@ -58,19 +59,21 @@ struct Optics {
 }
 
 impl Optics {
-    fn of<M: SymplecticMap<f64, 2>>(at: impl Fn(f64) -> M) -> Self {
+    fn of<M: Analyse<f64, 2>>(at: impl Fn(f64) -> M) -> Result<Self, AnalysisError> {
         let near_axis = |delta: f64| tunes(&at(delta), launch(MILLIMETRE, MILLIMETRE));
+        let on_momentum = |x: f64| tunes(&at(0.0), launch(x * MILLIMETRE, MILLIMETRE));
         let step = DELTA / 100.0;
-        let (below, above) = (near_axis(-step), near_axis(step));
-        Self {
-            by_offset: (-5..=5).map(|i| f64::from(i) * DELTA / 5.0).map(|d| (d, near_axis(d))).collect(),
+        let (below, above) = (near_axis(-step)?, near_axis(step)?);
+        let offsets = (-5..=5).map(|i| f64::from(i) * DELTA / 5.0);
+        Ok(Self {
+            by_offset: offsets.map(|delta| Ok((delta, near_axis(delta)?))).collect::<Result<_, _>>()?,
             by_amplitude: (1..=12)
                 .map(f64::from)
-                .map(|x| (x, tunes(&at(0.0), launch(x * MILLIMETRE, MILLIMETRE))))
-                .collect(),
+                .map(|x| Ok((x, on_momentum(x)?)))
+                .collect::<Result<_, _>>()?,
             chromaticity: [0, 1].map(|plane| (above[plane] - below[plane]) / (2.0 * step)),
-            aperture: aperture(&at(0.0)).iter().map(|(x, y)| (x / MILLIMETRE, y / MILLIMETRE)).collect(),
-        }
+            aperture: aperture(&at(0.0))?.iter().map(|(x, y)| (x / MILLIMETRE, y / MILLIMETRE)).collect(),
+        })
     }
 
     fn tunes(&self) -> impl Iterator<Item = f64> {
@@ -82,7 +85,7 @@ impl Optics {
     }
 }
 
-fn compare(direct: &Optics, learned: &Optics) {
+fn compare(direct: &Optics, learned: &Optics) -> Result<(), AnalysisError> {
     let worst =
         |errors: Vec<f64>| errors.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap_or(f64::NAN);
     let mean_radius = |optics: &Optics| optics.radii().sum::<f64>() / optics.aperture.len() as f64;
@@ -103,8 +106,9 @@ fn compare(direct: &Optics, learned: &Optics) {
     println!("worst tune error, over all offsets and amplitudes: {tune:.1e}");
     println!("worst aperture error, over {} directions: {:.1}%", direct.aperture.len(), percent(learned));
     // The edge is chaotic, so tracking does not reproduce itself exactly either.
-    let nudged = Optics::of(|delta| Ring { delta: delta + 1e-12 });
+    let nudged = Optics::of(|delta| Ring { delta: delta + 1e-12 })?;
     println!("the same for tracking, with δ moved by 1e-12: {:.1}%", percent(&nudged));
+    Ok(())
 }
 
 fn figure(direct: &Optics, learned: &Optics) -> Figure {
@@ -142,8 +146,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("fitting {} weights to {} turns", net.params().len(), data.len());
     println!("{}", net.fit(&data)?);
 
-    let (direct, learned) = (Optics::of(|delta| Ring { delta }), Optics::of(|delta| net.at([delta])));
-    compare(&direct, &learned);
+    let (direct, learned) = (Optics::of(|delta| Ring { delta })?, Optics::of(|delta| net.at([delta]))?);
+    compare(&direct, &learned)?;
     let path = "target/figures/ring.svg";
     figure(&direct, &learned).save(path)?;
     println!("drew {path}");

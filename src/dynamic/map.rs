@@ -11,9 +11,12 @@ use crate::{Jacobian, Real, State, SymplecticMap};
 /// One member of a family of maps made at run time, or of a named part of it.
 #[derive(Clone, Copy)]
 pub struct DynMember<'a, T> {
-    net: Interpreter<'a, T>,
-    planes: usize,
-    parameters: &'a [T],
+    pub(super) net: Interpreter<'a, T>,
+    pub(super) planes: usize,
+    pub(super) parameters: &'a [T],
+    /// Ends an analysis when it is set.
+    #[cfg(feature = "analysis")]
+    pub(super) stop: Option<&'a std::sync::atomic::AtomicBool>,
 }
 
 impl<'a, T: Real> DynMember<'a, T> {
@@ -25,7 +28,13 @@ impl<'a, T: Real> DynMember<'a, T> {
             found == names.len(),
             "the network has the parameters {names:?}, and was given {found}: pass one for each to `at`"
         );
-        Self { net, planes, parameters }
+        Self {
+            net,
+            planes,
+            parameters,
+            #[cfg(feature = "analysis")]
+            stop: None,
+        }
     }
 
     /// How many states there are.
@@ -136,6 +145,14 @@ pub trait DynMap<T: Real> {
         let (mut image, mut v) = (map.one(z).to_vec(), map.one(v).to_vec());
         (Kernels::get().tangent)(map.net, map.parameters, z, &mut image, &mut v);
         (image, v)
+    }
+
+    /// [`DynMap::tangent`] in place, with one deviation for each state.
+    #[track_caller]
+    fn tangent_all(&self, states: &mut [T], deviations: &mut [T]) {
+        let map = self.member();
+        map.count(states);
+        (Kernels::get().tangent_all)(map.net, map.parameters, states, deviations);
     }
 
     /// The 2N × 2N Jacobian at the state `z`, row by row.
@@ -276,6 +293,9 @@ impl<T: Real, const N: usize> SymplecticMap<T, N> for WithPlanes<'_, T, N> {
     fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
         let (z, v) = self.0.tangent(z.as_slice(), v.as_slice());
         (State::from_fn(|i| z[i]), State::from_fn(|i| v[i]))
+    }
+    fn tangent_all(&self, states: &mut [State<T, N>], deviations: &mut [State<T, N>]) {
+        self.0.tangent_all(flatten_mut(states), flatten_mut(deviations));
     }
     fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
         let rows = self.0.jacobian(z.as_slice());

@@ -1,5 +1,7 @@
 //! Networks that are made at run time, from a definition or a weight file. `docs/dynamic.md` describes them.
 
+#[cfg(feature = "analysis")]
+mod analysis;
 mod architecture;
 mod compose;
 mod file;
@@ -14,6 +16,8 @@ use std::sync::Arc;
 
 use symplecto_runtime::interpreter::{Interpreter, PADDING};
 
+#[cfg(feature = "analysis")]
+pub use analysis::DynAnalyse;
 pub use map::{DynMap, DynMember, DynOrbit, WithPlanes};
 pub use names::{DynPart, DynPotential};
 

@@ -2,8 +2,10 @@
 
 mod figure;
 mod files;
+mod frequency_map;
 mod page;
 
 pub use figure::{Colour, Figure, Plot, Series};
 pub use files::{Existing, WriteError};
+pub use frequency_map::frequency_map;
 pub use page::{FILES, Page, Rendered};

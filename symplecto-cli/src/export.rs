@@ -22,6 +22,9 @@ pub struct Options {
     /// The folder for the code and the weights
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// In C, what the files are called, and what every function's name starts with
+    #[arg(long, default_value = "map")]
+    name: String,
     /// Replace those files if they are there
     #[arg(long)]
     force: bool,
@@ -29,11 +32,30 @@ pub struct Options {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Language {
+    C,
     Rust,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let (Language::Rust, map) = (options.to, Map::load(&options.map)?);
+    let map = Map::load(&options.map)?;
+    match options.to {
+        Language::C => to_c(&map, options),
+        Language::Rust => to_rust(&map, options),
+    }
+}
+
+fn to_c(map: &Map, options: &Options) -> Result<ExitCode> {
+    let code = map.net.to_c(&options.name)?;
+    let [header, source] = ["h", "c"].map(|extension| format!("{}.{extension}", options.name));
+    Folder::prepare(&options.out, vec![&header, &source], options.force)?.fill(|folder| {
+        fs::write(folder.join(&header), &code.header)?;
+        Ok(fs::write(folder.join(&source), &code.source)?)
+    })?;
+    let [header, source] = [header, source].map(|name| options.out.join(name));
+    crate::print(format_args!("header: {}\nsource: {}", header.display(), source.display()))
+}
+
+fn to_rust(map: &Map, options: &Options) -> Result<ExitCode> {
     let (weights, module) = (options.out.join(map::FILE), options.out.join(MODULE));
     // In the folder that `fit` wrote, the weights are there already.
     let in_place =

@@ -12,14 +12,14 @@ use crate::interrupt;
 pub struct Folder {
     pub path: PathBuf,
     /// Every file that a run may write. Those of an earlier run all go, also if this run has no such file.
-    names: Vec<&'static str>,
+    names: Vec<String>,
     force: bool,
 }
 
 impl Folder {
     /// Makes the folder and tries it. Call it before long work, so that none is lost to a folder that will not do.
-    pub fn prepare(path: &Path, names: Vec<&'static str>, force: bool) -> Result<Self> {
-        let folder = Self { path: path.into(), names, force };
+    pub fn prepare(path: &Path, names: Vec<&str>, force: bool) -> Result<Self> {
+        let folder = Self { path: path.into(), names: names.into_iter().map(Into::into).collect(), force };
         folder.check()?;
         let probe =
             fs::create_dir_all(path).and_then(|()| tempfile::tempfile_in(path)?.write_all(&[0; 4096]));

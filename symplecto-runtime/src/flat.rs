@@ -94,6 +94,9 @@ pub unsafe trait Packed<T>: Copy {}
 
 // SAFETY: it is a transparent `T`.
 unsafe impl<T: Real> Packed<T> for Scalar<T> {}
+// SAFETY: it is a transparent `T`.
+#[cfg(feature = "std")]
+unsafe impl<T: Real> Packed<T> for crate::trace::Handle<T> {}
 // SAFETY: it is transparent, and fearless_simd documents its vectors' layout as that of an array.
 unsafe impl<T: Real, S: Instructions> Packed<T> for Wide<T, S> {}
 // SAFETY: it is `repr(C)`, and two fields of one type leave no padding.

@@ -37,6 +37,9 @@ pub mod probe;
 mod state;
 mod survey;
 mod text;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod trace;
 pub mod training;
 mod walk;
 #[doc(hidden)]
@@ -60,6 +63,14 @@ pub use nalgebra;
 pub use network::Network;
 pub use potentials::NamedPotential;
 pub use state::State;
+
+/// What the host's own vector code is written in. It is no part of the public interface.
+#[doc(hidden)]
+pub mod simd {
+    pub use crate::engine::{Target, Task, dispatch};
+    pub use crate::flat::reals;
+    pub use crate::maths::{Lane, Vector};
+}
 
 /// What the macro's code is written in. It is no part of the public interface.
 #[doc(hidden)]

@@ -135,6 +135,9 @@ macro_rules! symplectic_map {
             fn tangent(&self, z: $crate::State<$t, $n>, v: $crate::State<$t, $n>) -> ($crate::State<$t, $n>, $crate::State<$t, $n>) {
                 $crate::SymplecticMap::tangent(&$crate::Network::at(self, []), z, v)
             }
+            fn tangent_all(&self, states: &mut [$crate::State<$t, $n>], deviations: &mut [$crate::State<$t, $n>]) {
+                $crate::SymplecticMap::tangent_all(&$crate::Network::at(self, []), states, deviations);
+            }
             fn jacobian(&self, z: $crate::State<$t, $n>) -> $crate::Jacobian<$t, $n> {
                 $crate::SymplecticMap::jacobian(&$crate::Network::at(self, []), z)
             }

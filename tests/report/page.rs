@@ -73,6 +73,7 @@ fn a_report_has_every_part() {
         "<strong>The map holds</strong>",
         "<th>Constant</th><td>V.k = 1.",
         "holds for all 300 steps",
+        "is damped, with tunes 0.0181",
     ] {
         assert!(html.contains(part), "{part}");
     }

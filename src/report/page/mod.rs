@@ -1,6 +1,7 @@
 //! The report: one HTML page, its figures as SVG, and the residuals as CSV.
 
 mod html;
+mod motion;
 mod pictures;
 mod region;
 mod residuals;
@@ -22,7 +23,7 @@ use crate::verdict::Verdict;
 use crate::{Real, State};
 
 /// Every file that [`Rendered::write`] may make. A figure with nothing to show is left out.
-pub const FILES: [&str; 8] = [
+pub const FILES: [&str; 9] = [
     "report.html",
     "residuals.csv",
     "region.svg",
@@ -31,6 +32,7 @@ pub const FILES: [&str; 8] = [
     "rollouts.svg",
     "errors.svg",
     "invariants.svg",
+    "frequencies.svg",
 ];
 
 /// Gathers what goes into the report on a network and its data.

@@ -33,6 +33,7 @@ pub(super) fn sections(subject: &Subject) -> Vec<Section> {
         ("Rollouts", Some(rollouts(subject, &sets))),
         ("Where the error lies", Some(errors(subject, name, &pairs))),
         ("Drift of invariants", invariants(subject, shown.1)),
+        ("Fixed point and frequency map", super::motion::picture(subject)),
     ];
     let section = |(file, (heading, part)): (_, (_, Option<Part>))| {
         part.map(|(figure, caption)| Section {

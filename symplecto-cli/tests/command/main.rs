@@ -144,7 +144,19 @@ fn show_gives_the_fixed_point_and_its_tune() {
     let shown = shown.says("region: x from 2.000e0 to 4.000e0").says("fixed point: x = 3.000000e0");
     // The trace of the linear map is 2 − k = 2 cos(2π tune).
     assert!((shown.number("tunes:") - 0.75_f64.acos() / std::f64::consts::TAU).abs() < 1e-6);
+    assert!((shown.number("residue:") - 0.125).abs() < 1e-6);
+    shown.says("stability: stable").says("detuning of x:").says("regular tunes: x from 0.115");
     place.run("show pairs.csv").fails("pairs.csv");
+
+    place.run("show map --hamiltonian 2 --step 0.5").ok().says("(x - 3)^2").says("px^2");
+    place.run("show map --hamiltonian 1000").fails("too large");
+    place.run("show map --guess -1").fails("a state has 2");
+    place.run("show map --period 2 --guess 3.1,0").fails("period 1, not 2");
+    place.run("show map --frequency-map tunes.csv").ok();
+    assert!(place.read("tunes.csv").starts_with("q1,p1,tune1,chaos\n2."));
+    place.run("show map --frequency-map tunes.csv").fails("--force");
+    place.run("show map --frequency-map tunes.svg").ok();
+    assert!(place.read("tunes.svg").contains("change of tune"));
 }
 
 #[test]
@@ -160,6 +172,16 @@ fn export_writes_a_module_beside_the_weights() {
     place.run("export map --to rust --out code").fails("--force");
     place.run("export map --to rust --out map").ok();
     assert_eq!(place.run("show code").ok().out, place.run("show map").ok().out);
+}
+
+#[test]
+fn export_writes_c_and_its_header() {
+    let place = Place::fitted();
+    place.run("export map --to c --name ring --out code").ok();
+    assert!(place.read("code/ring.h").contains("void ring_forward(double *state);"));
+    assert!(place.read("code/ring.c").contains("#include \"ring.h\""));
+    place.run("export map --to c --name ring --out code").fails("--force");
+    place.run("export map --to c --name ../ring --out code").fails("no name in C");
 }
 
 #[test]

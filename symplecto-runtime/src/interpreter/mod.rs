@@ -29,6 +29,7 @@ use crate::maths::{Real, Scalar, WIDEST};
 use crate::member::{batch, derivatives, point};
 use crate::potentials::{At, Potential};
 use crate::survey::{Survey, Use};
+use crate::trace::{self, Functions, Trace};
 use crate::training::{Batch, JacobianRows, gradient, pullbacks, rows};
 use crate::{flat, lanes};
 
@@ -41,12 +42,14 @@ pub struct Kernels<T: 'static> {
     pub image: [fn(Interpreter<T>, &[T], &mut [T]); 2],
     pub advance: [fn(Interpreter<T>, &[T], &mut [T], usize, bool); 2],
     pub tangent: fn(Interpreter<T>, &[T], &[T], &mut [T], &mut [T]),
+    pub tangent_all: fn(Interpreter<T>, &[T], &mut [T], &mut [T]),
     /// Row by row.
     pub jacobian: fn(Interpreter<T>, &[T], &[T]) -> Vec<T>,
     pub pullback: fn(Interpreter<T>, &[T], &[T], &mut [T], &mut [T]),
     /// The value and the gradient of a potential.
     pub potential: fn(Interpreter<T>, usize, &[T], &[T]) -> (T, Vec<T>),
     pub survey: fn(Interpreter<T>, &[T], &mut dyn FnMut(Use)),
+    pub trace: fn(Interpreter<T>, bool, Functions) -> Option<Trace>,
     pub squared_error: fn(Interpreter<T>, Batch<T>) -> f64,
     pub gradient_scratch: fn(Interpreter<T>) -> usize,
     pub squared_error_gradient: fn(Interpreter<T>, Batch<T>, T, &mut [T], &mut [T]) -> f64,
@@ -69,10 +72,12 @@ impl<T: Real> Kernels<T> {
             |net, mu, states, steps, wrap| batch::advance::<T, _, true>(net, mu, states, steps, wrap),
         ],
         tangent: |net, mu, z, image, v| derivatives::tangent(net, mu, z, image, v),
+        tangent_all: |net, mu, states, deviations| derivatives::tangent_all(net, mu, states, deviations),
         jacobian,
         pullback: |net, mu, z, w, gradient| derivatives::pullback(net, mu, z, w, gradient),
         potential,
         survey,
+        trace: |net, undo, functions| trace::record(net, undo, functions),
         squared_error,
         gradient_scratch: |net| gradient::gradient_scratch(net),
         squared_error_gradient: |net, batch, factor, out, scratch| {

@@ -17,6 +17,9 @@ macro_rules! through_pointers {
             fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
                 M::tangent(self, z, v)
             }
+            fn tangent_all(&self, states: &mut [State<T, N>], deviations: &mut [State<T, N>]) {
+                M::tangent_all(self, states, deviations);
+            }
             fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
                 M::jacobian(self, z)
             }
@@ -118,6 +121,10 @@ impl<T: Real, const N: usize, A: SymplecticMap<T, N>, B: SymplecticMap<T, N>> Sy
     fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
         let (z, v) = self.0.tangent(z, v);
         self.1.tangent(z, v)
+    }
+    fn tangent_all(&self, states: &mut [State<T, N>], deviations: &mut [State<T, N>]) {
+        self.0.tangent_all(states, deviations);
+        self.1.tangent_all(states, deviations);
     }
     fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
         self.1.jacobian(self.0.forward(z)) * self.0.jacobian(z)

@@ -32,7 +32,14 @@ pub fn tangent<T: Real, const N: usize, M: SymplecticMap<T, N> + ?Sized>(
     while h * growth <= longest {
         let next = slope(h * growth);
         let rounding = |half: usize| T::of(16.0 * T::EPSILON) * (sizes[half] / h + halves(next)[half]);
-        if !(next.is_finite() && (0..2).all(|half| halves(next - best)[half] <= rounding(half))) {
+        let excess = |half: usize| halves(next - best)[half] - rounding(half);
+        // The share of the step that the larger half rounds away is also missing from what that half does to the smaller.
+        let (small, large) = if sizes[0] < sizes[1] { (0, 1) } else { (1, 0) };
+        let missing = T::of(16.0 * T::EPSILON) * sizes[large] * halves(next)[small].max(halves(best)[small]);
+        if !(next.is_finite()
+            && excess(large) <= T::zero()
+            && excess(small) * h * halves(next)[large] <= missing)
+        {
             break;
         }
         (h, best) = (h * growth, next);

@@ -47,6 +47,15 @@ pub trait SymplecticMap<T: Real, const N: usize> {
         differences::tangent(self, z, v)
     }
 
+    /// [`SymplecticMap::tangent`] in place, with one deviation for each state. A network does so on vector instructions.
+    ///
+    /// # Panics
+    /// If the slices differ in length.
+    fn tangent_all(&self, states: &mut [State<T, N>], deviations: &mut [State<T, N>]) {
+        assert_eq!(states.len(), deviations.len(), "`tangent_all` needs one deviation for each state");
+        states.iter_mut().zip(deviations).for_each(|(z, v)| (*z, *v) = self.tangent(*z, *v));
+    }
+
     /// The Jacobian at `z`. Its 4N² numbers are on the stack, so for N in the hundreds use `tangent`.
     fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
         let mut jacobian = Jacobian::identity();

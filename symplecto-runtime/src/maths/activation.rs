@@ -1,6 +1,5 @@
 //! The activations of a dense potential, with their first two derivatives.
 
-use super::elementary::{by_precision, exp_normal, ln_ratio};
 use super::{Lane, Pair};
 
 /// A function σ that a neuron applies to its input a.
@@ -69,11 +68,7 @@ impl Activation for Softplus {
     const FROM_VALUE: bool = false;
     #[inline(always)]
     fn evaluate<L: Lane>(a: L) -> (L, L) {
-        let (zero, one) = (a.constant(0.0), a.constant(1.0));
-        // e = exp(−|a|), cut off far below ε and before its square is subnormal, which is slow.
-        let e = exp_normal(a.at_most(-a).at_least(a.constant(-40.0)));
-        let value = a.at_least(zero) + ln_ratio(e / (e + a.constant(2.0)), by_precision::<L, _>(7, 16));
-        (value, a.if_below(zero, e, one) / (one + e))
+        a.softplus()
     }
     #[inline(always)]
     fn bend<L: Lane>(_: L, slope: L, _: L, delta: L) -> L {
@@ -122,7 +117,8 @@ impl<A: Activation> AnyActivation for A {
     #[inline(always)]
     fn activate<L: Lane>(self, h: &mut [L], slopes: &mut [L]) {
         // Two units at a time hide the latency of the activation.
-        for pair in 0..h.len() / 2 {
+        let pairs = if L::PAIRS { h.len() / 2 } else { 0 };
+        for pair in 0..pairs {
             let (k, l) = (2 * pair, 2 * pair + 1);
             let (value, slope) = A::evaluate(Pair(h[k], h[l]));
             Pair(h[k], h[l]) = value;
@@ -130,8 +126,7 @@ impl<A: Activation> AnyActivation for A {
                 Pair(slopes[k], slopes[l]) = slope;
             }
         }
-        if h.len() % 2 == 1 {
-            let k = h.len() - 1;
+        for k in 2 * pairs..h.len() {
             let (value, slope) = A::evaluate(h[k]);
             h[k] = value;
             if !A::FROM_VALUE {

@@ -8,7 +8,7 @@ use super::{Lane, Real};
 
 /// The first value for f32, the second for f64.
 #[inline(always)]
-pub(super) const fn by_precision<L: Lane, X: Copy>(single: X, double: X) -> X {
+const fn by_precision<L: Lane, X: Copy>(single: X, double: X) -> X {
     if size_of::<L::Real>() == 4 { single } else { double }
 }
 
@@ -91,13 +91,13 @@ fn exp_reduced<L: Lane>(r: L) -> L {
 
 /// eˣ where that is a normal number.
 #[inline(always)]
-pub(super) fn exp_normal<L: Lane>(x: L) -> L {
+fn exp_normal<L: Lane>(x: L) -> L {
     let (k, exponent) = round(x * x.constant(LOG2_E), L::BIAS);
     exp_reduced(reduce(x, k, L::LN_2_PARTS)) * exponent.shift_left(L::MANTISSA)
 }
 
 #[inline(always)]
-pub(super) fn exp<L: Lane>(x: L) -> L {
+pub fn exp<L: Lane>(x: L) -> L {
     let limit = by_precision::<L, _>(110.0, 760.0);
     let x = clamp(x, -limit, limit);
     let (k, _) = round(x * x.constant(LOG2_E), 0.0);
@@ -109,7 +109,7 @@ pub(super) fn exp<L: Lane>(x: L) -> L {
 
 /// ln((1 + s)/(1 − s)) = 2 (s + s³/3 + s⁵/5 + …), to `terms` terms.
 #[inline(always)]
-pub(super) fn ln_ratio<L: Lane>(s: L, terms: usize) -> L {
+fn ln_ratio<L: Lane>(s: L, terms: usize) -> L {
     const SERIES: [f64; 16] = {
         let (mut series, mut k) = ([0.0; 16], 0);
         while k < 16 {
@@ -122,7 +122,7 @@ pub(super) fn ln_ratio<L: Lane>(s: L, terms: usize) -> L {
 }
 
 #[inline(always)]
-pub(super) fn ln<L: Lane>(x: L) -> L {
+pub fn ln<L: Lane>(x: L) -> L {
     let (zero, one, infinity) = (x.constant(0.0), x.constant(1.0), x.constant(f64::INFINITY));
     // Small numbers are multiplied by 2^MANTISSA, which makes subnormal ones normal.
     let lift = x.constant(1.0 / L::Real::EPSILON);
@@ -144,7 +144,7 @@ pub(super) fn ln<L: Lane>(x: L) -> L {
 ///
 /// That takes one division, and keeps the relative accuracy near 0, where m = 0.
 #[inline(always)]
-pub(super) fn tanh<L: Lane>(x: L) -> L {
+pub fn tanh<L: Lane>(x: L) -> L {
     let limit = by_precision::<L, _>(28.0, 57.0);
     let scaled = clamp(x * x.constant(2.0 * LOG2_E), -limit, limit);
     let (k, exponent) = round(scaled, L::BIAS - 1.0);
@@ -162,7 +162,16 @@ pub(super) fn tanh<L: Lane>(x: L) -> L {
 }
 
 #[inline(always)]
-pub(super) fn sin_cos<L: Lane>(x: L) -> (L, L) {
+pub fn softplus<L: Lane>(a: L) -> (L, L) {
+    let (zero, one) = (a.constant(0.0), a.constant(1.0));
+    // e = exp(−|a|), cut off far below ε and before its square is subnormal, which is slow.
+    let e = exp_normal(a.at_most(-a).at_least(a.constant(-40.0)));
+    let value = a.at_least(zero) + ln_ratio(e / (e + a.constant(2.0)), by_precision::<L, _>(7, 16));
+    (value, a.if_below(zero, e, one) / (one + e))
+}
+
+#[inline(always)]
+pub fn sin_cos<L: Lane>(x: L) -> (L, L) {
     let (zero, one, sign) = (x.constant(0.0), x.constant(1.0), x.constant(-0.0));
     let (k, quadrant) = round(x * x.constant(FRAC_2_PI), 0.0);
     // The clamp acts only where x is too large to have a meaningful remainder.
@@ -178,10 +187,16 @@ pub(super) fn sin_cos<L: Lane>(x: L) -> (L, L) {
     (parity.if_below(zero, cos, sin).xor(half_turn), parity.if_below(zero, -sin, cos).xor(half_turn))
 }
 
+#[inline(always)]
+pub fn sign<L: Lane>(x: L) -> L {
+    let (zero, one) = (x.constant(0.0), x.constant(1.0));
+    x.if_below(zero, -one, zero.if_below(x, one, x))
+}
+
 /// Symmetries bring the point into the first octant, and a turn by π/4 within π/8 of the axis. There the series
 /// r − r³/3 + r⁵/5 − … converges.
 #[inline(always)]
-pub(super) fn atan2<L: Lane>(y: L, x: L) -> L {
+pub fn atan2<L: Lane>(y: L, x: L) -> L {
     const SERIES: [f64; 21] = {
         let (mut series, mut k) = ([0.0; 21], 0);
         while k < 21 {

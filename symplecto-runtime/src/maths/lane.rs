@@ -25,6 +25,8 @@ pub trait Lane:
     type Vector: Vector<Real = Self::Real>;
     /// The number of lanes.
     const WIDTH: usize = size_of::<Self>() / size_of::<Self::Real>();
+    /// Whether a [`Pair`](super::Pair) of them has the same elementary functions.
+    const PAIRS: bool = true;
 
     /// Every register equal to `vector`.
     fn repeat(vector: Self::Vector) -> Self;
@@ -78,6 +80,12 @@ pub trait Lane:
         elementary::tanh(self)
     }
 
+    /// ln(1 + eˣ) and its derivative, with the error of [`Softplus`](super::Softplus).
+    #[inline(always)]
+    fn softplus(self) -> (Self, Self) {
+        elementary::softplus(self)
+    }
+
     /// The sine and cosine, with an absolute error under 2ε up to |x| = 8,000, and under |x|ε up to
     /// 1/(2ε), where the spacing of x nears a radian. They lie on the unit circle for every finite x.
     #[inline(always)]
@@ -106,8 +114,7 @@ pub trait Lane:
     /// −1, 0 or 1.
     #[inline(always)]
     fn sign(self) -> Self {
-        let (zero, one) = (self.constant(0.0), self.constant(1.0));
-        self.if_below(zero, -one, zero.if_below(self, one, self))
+        elementary::sign(self)
     }
 
     /// The angle in [−π, π] of the point (`x`, `self`), with a relative error under 4ε.

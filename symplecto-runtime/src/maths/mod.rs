@@ -1,7 +1,7 @@
 //! Numbers in lanes, and the elementary functions on them.
 
 mod activation;
-mod elementary;
+pub mod elementary;
 mod lane;
 mod outlined;
 mod pair;

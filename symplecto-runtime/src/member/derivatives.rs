@@ -2,9 +2,9 @@
 
 use crate::chain::{Chain, fits, with_scratch};
 use crate::dim::{Dim, Len, may_hold};
-use crate::engine::{Engine, SampleLanes, Sink, Target, Task};
+use crate::engine::{Engine, SampleLanes, Sink, Target, Task, dispatch};
 use crate::flat;
-use crate::lanes::{PhaseBuffer, scatter};
+use crate::lanes::{PhaseBuffer, Pick, scatter};
 use crate::maths::{Lane, Real, Scalar};
 use crate::passes::{Carry, Pull, Tape};
 
@@ -100,6 +100,68 @@ impl<T: Real, C: Chain<T>> Task<T> for Tangent<'_, T, C> {
 /// Writes the image of `z` to `image`, and multiplies `v` by the Jacobian at `z`.
 pub fn tangent<T: Real, C: Chain<T>>(chain: C, parameters: &[T], z: &[T], image: &mut [T], v: &mut [T]) {
     chain.on_point(Tangent { place: Place { chain, parameters, z }, v, image });
+}
+
+struct Tangents<'a, T, C> {
+    chain: C,
+    parameters: &'a [T],
+    states: &'a mut [T],
+    deviations: &'a mut [T],
+}
+
+impl<T: Real, C: Chain<T>> Tangents<'_, T, C> {
+    /// `tangents` is room for one state in lanes.
+    #[inline(never)]
+    fn carry<E: Engine<Real = T>>(self, e: E, tangents: &mut [E::Number]) {
+        let (n, Self { chain, parameters, states, deviations }) = (self.chain.planes(), self);
+        let (width, count) = (E::Number::WIDTH, states.len() / (2 * n.get()));
+        with_scratch!(e: E, chain: C, 2, |scratch| {
+            let (mut z, mut v) = (PhaseBuffer::new(e, n, &mut scratch), PhaseBuffer::new(e, n, &mut scratch));
+            let registers = chain.splat(e, parameters, &mut scratch);
+            let (memo, work) = scratch.split_at_mut(chain.room().units(E::SPAN));
+            for group in 0..count.div_ceil(width) {
+                let pick = Pick::range(group * width, width.min(count - group * width));
+                pick.states(states, &mut z);
+                pick.states(deviations, &mut v);
+                for i in 0..2 * n.get() {
+                    tangents[i] = *v.component(i);
+                }
+                let context = chain.context(e, registers.as_ref());
+                chain.first_to_last(&mut Carry { context, z: z.phase(), before: v.phase(), tangents, memo, work });
+                for i in 0..2 * n.get() {
+                    *v.component(i) = tangents[i];
+                }
+                z.scatter(pick.count, &mut states[2 * n.get() * pick.first..]);
+                v.scatter(pick.count, &mut deviations[2 * n.get() * pick.first..]);
+            }
+        });
+    }
+
+    fn with<E: Engine<Real = T>>(self, e: E) {
+        let zero = e.enter(
+            #[inline(always)]
+            || e.zero(),
+        );
+        self.chain.planes().with_states::<_, 1>(zero, |tangents| self.carry(e, tangents));
+    }
+}
+
+impl<T: Real, C: Chain<T>> Task<T> for Tangents<'_, T, C> {
+    type Output = ();
+    #[inline(always)]
+    fn run<W: Target<Real = T>>(self, vector: W) {
+        if const { W::WIDTH > 1 && fits::<W, C>(C::ROOM.times(2)) } {
+            self.with(SampleLanes::<W>(vector));
+        } else {
+            self.with(vector.point());
+        }
+    }
+}
+
+/// Replaces each state by its image, and multiplies its deviation by the Jacobian there.
+pub fn tangent_all<T: Real, C: Chain<T>>(chain: C, parameters: &[T], states: &mut [T], deviations: &mut [T]) {
+    assert_eq!(states.len(), deviations.len(), "`tangent_all` needs one deviation for each state");
+    dispatch(Tangents { chain, parameters, states, deviations });
 }
 
 struct Columns<'a, T, C>(Place<'a, T, C>, Quarters<'a, T>);

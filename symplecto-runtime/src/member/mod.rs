@@ -131,6 +131,16 @@ impl<'a, Net, T: Real, const K: usize, const PART: usize, const C: usize> Member
         Typed(self.part)
     }
 
+    /// Its trace, with the family's parameters.
+    #[cfg(feature = "std")]
+    #[doc(hidden)]
+    pub fn trace<const N: usize>(&self) -> (Option<crate::trace::Trace>, &[T])
+    where
+        Net: Network<T, N, K> + Walk<T, N, K, PART>,
+    {
+        (crate::trace::record(self.chain::<N>(), false, crate::trace::Functions::Named), &self.parameters)
+    }
+
     #[inline(always)]
     fn steps<const N: usize, const UNDO: bool>(&self, states: &mut [State<T, N>], steps: usize, wrap: bool)
     where
@@ -173,6 +183,11 @@ where
             v.as_mut_slice(),
         );
         (image, v)
+    }
+
+    fn tangent_all(&self, states: &mut [State<T, N>], deviations: &mut [State<T, N>]) {
+        let (states, deviations) = (flat::flatten_mut(states), flat::flatten_mut(deviations));
+        derivatives::tangent_all(self.chain::<N>(), &self.parameters, states, deviations);
     }
 
     fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
