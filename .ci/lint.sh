@@ -10,7 +10,8 @@ cargo clippy --locked --workspace --all-targets -- -D warnings
 RUSTDOCFLAGS='-D warnings' cargo doc --locked --workspace --no-deps
 (enter fuzz && cargo clippy --all-targets -- -D warnings)
 
-mapfile -t scripts < <(git ls-files '*.py')
+mapfile -t scripts < <(git ls-files '*.py' '*.pyi')
 ruff check "${scripts[@]}"
 ruff format --check "${scripts[@]}"
-mypy "${scripts[@]}"
+mapfile -t typed < <(git ls-files '*.py' '*.pyi' ':!python/tests')
+mypy "${typed[@]}"
