@@ -77,6 +77,12 @@ impl<T: Real> Dataset<T> {
         self.gaps.binary_search_by_key(&trajectory, |gap| gap.after).ok().map(|index| &self.gaps[index])
     }
 
+    /// The number of separate motions. Trajectories that a gap parts are one, and so are the phases of a stride.
+    #[cfg(all(feature = "fit", feature = "dynamic"))]
+    pub(crate) fn motions(&self) -> usize {
+        (self.ends.len() - self.gaps.len()).div_ceil(self.origin.stride())
+    }
+
     /// Where the trajectories lay among the states that [`Dataset::from_trajectories`] was given: each one's first, and
     /// then the number of states. It is empty for other data.
     pub fn places(&self) -> &[usize] {

@@ -12,7 +12,7 @@ use super::settings::Settings;
 use super::setup::{Job, Setup};
 use super::strategy::{Candidate, Monitor, Origin, Stop};
 use crate::layout::Role;
-use crate::verdict::Verdict;
+use crate::verdict::{Cause, Verdict};
 
 pub struct Outcome {
     pub found: Assessment,
@@ -31,7 +31,10 @@ impl Outcome {
         let has_states = !task.own_residuals && task.data.origin().unmeasured().is_empty();
         let verdict = has_states.then(|| verdict(task, &found.set_aside));
         let damped = layout.tensors().any(|tensor| tensor.role == Role::Rate && !setup.frozen[tensor.offset]);
-        let diagnosis = Diagnosis::of(task, &found, verdict.as_ref(), self.stop, damped);
+        let follows = |cause: &Cause| {
+            if matches!(cause, Cause::Friction { .. }) { damped } else { layout.coordinates.is_some() }
+        };
+        let diagnosis = Diagnosis::of(task, &found, verdict.as_ref(), self.stop, follows);
         Report {
             rollouts: self.rollouts.filter(|_| diagnosis != Some(Diagnosis::NothingMoves)),
             grade: found.grade,
@@ -53,6 +56,7 @@ impl Outcome {
             region: found.region,
             constants: self.constants,
             denoised: self.denoised,
+            coordinates: layout.coordinates.map(String::from),
             verdict,
             origin: task.data.origin().clone(),
             elapsed: monitor.began.elapsed(),

@@ -10,7 +10,7 @@ use super::error::FitError;
 use super::problem::Step;
 use super::report::Report;
 use super::residuals::{Residuals, UserProblem};
-use super::run::{self, Opening};
+use super::run;
 use super::settings::Fit;
 use super::setup::Job;
 use super::strategy::Monitor;
@@ -89,7 +89,7 @@ impl Fit<'_> {
 
     fn solve(&self, job: &Job<'_>, began: Instant) -> Result<(Vec<f64>, Report), FitError> {
         self.monitored(job.model.is_unoptimised(), began, |monitor| {
-            run::fit(job, &self.settings, Opening::default(), monitor)
+            run::fit(job, &self.settings, None, monitor)
         })
     }
 

@@ -64,6 +64,8 @@ pub struct Report {
     pub rollouts: Option<Rollouts>,
     /// The constants of formulas and the rates of `Damp`.
     pub constants: Vec<Constant>,
+    /// The part of the network that gives learned coordinates. The map is then symplectic in those, and not in the data's.
+    pub coordinates: Option<String>,
     /// Where the states were noisy or incomplete: their noise, the states without it, and a forecast.
     pub denoised: Option<Denoised>,
     /// Whether the data are those of a symplectic map. `None` for a user's own residuals, and without measured momenta.
@@ -213,6 +215,12 @@ impl Display for Report {
         }
         for constant in &self.constants {
             write!(f, "\nconstant: {constant}")?;
+        }
+        if let Some(part) = &self.coordinates {
+            write!(
+                f,
+                "\nform: the map keeps dq ∧ dp of the learned coordinates {part}(z), and not that of the data's own"
+            )?;
         }
         if !self.origin.unmeasured().is_empty() {
             write!(f, "\nverdict: none, since the momenta were not measured")?;

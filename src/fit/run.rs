@@ -8,7 +8,6 @@ use super::error::FitError;
 use super::measured::{self, Measured, Request};
 use super::problem::{Task, WATCHED, constants};
 use super::report::Report;
-use super::scaling::Chart;
 use super::settings::Settings;
 use super::setup::{Job, Setup};
 use super::strategy::{self, Candidate, Monitor, Origin, Score, Search, Stop};
@@ -16,41 +15,64 @@ use super::strategy::{self, Candidate, Monitor, Origin, Score, Search, Stop};
 /// Given weights count as trained if they score this much better than with every learned potential at 0.
 const TRAINED: f64 = 0.5;
 
-/// What a fit begins with, and the work that it plans.
-#[derive(Clone, Copy, Default)]
-pub struct Opening {
-    /// The given weights go on alone, and began like this. Otherwise new starts race against them.
-    pub continues: Option<Origin>,
-    /// Without it, the plan suits the network and the effort.
-    pub work: Option<f64>,
+/// How a search ended, for a later one that goes on from its weights.
+#[derive(Clone, Copy, Debug)]
+pub struct Resumption {
+    pub origin: Origin,
+    /// The number that it trained on. Without it, the later one begins as a new start does.
+    pub samples: Option<usize>,
+    pub stop: Stop,
 }
 
 /// The result of a search that has not touched the held-out samples.
+#[cfg(feature = "dynamic")]
+#[derive(Clone)]
 pub struct Trial {
     pub theta: Vec<f64>,
     /// The logarithm of a relative mean squared error; lower is better.
     pub score: f64,
-    pub origin: Origin,
-    pub stop: Stop,
+    /// The larger of the training and the validation error, and whether nearly all pairs hold.
+    pub error: f64,
+    pub holds: bool,
+    pub resumption: Resumption,
     pub starts: usize,
-    /// The work of one iteration.
-    pub iteration_cost: f64,
     /// For data that are noisy or incomplete.
     pub measured: Option<Measured>,
+    cost: super::problem::Cost,
+    /// The samples that there are to train on.
+    samples: usize,
 }
 
-/// Searches until the weights are as good as the plan affords, or the data turn out to need their true states.
-fn search<'a: 'c, 'c>(
+#[cfg(feature = "dynamic")]
+impl Trial {
+    /// The work of one iteration of a network that is this many times as large.
+    pub fn iteration_cost(&self, factor: f64) -> f64 {
+        let cost = self.cost.times(factor);
+        let samples = if self.measured.is_some() {
+            self.samples.min(cost.room())
+        } else {
+            cost.samples_for(8).max(1024)
+        };
+        if cost.affords_curvature(self.samples) || !self.cost.has_curvature {
+            cost.typical(samples.min(self.samples))
+        } else {
+            f64::INFINITY
+        }
+    }
+
+    /// Whether the data's noise is all the error there is.
+    pub fn explains_noise(&self) -> bool {
+        self.measured.as_ref().is_some_and(|measured| measured.explains_noise)
+    }
+}
+
+/// Trains the `winner` of a race until it is as good as the plan affords, or the data turn out to need their true states.
+fn train(
     job: &Job<'_>,
     settings: &Settings,
-    search: &mut Search<'a, '_, '_>,
-    (given, fresh): (Option<Candidate<'c>>, &'c Chart),
-    continues: bool,
-) -> (Candidate<'c>, usize, Stop, Option<Measured>) {
-    let (mut winner, starts) = match given {
-        Some(given) if continues => (search.resume(given), 1),
-        given => search.race(given, fresh, &job.model.weights()),
-    };
+    search: &mut Search<'_, '_, '_>,
+    winner: &mut Candidate<'_>,
+) -> (Stop, Option<Measured>) {
     let shoot = |winner: &Candidate<'_>, search: &mut Search<'_, '_, '_>| {
         let request = Request {
             task: search.task,
@@ -63,56 +85,73 @@ fn search<'a: 'c, 'c>(
             reach: job.reach,
             forecast: settings.forecast,
         };
-        measured::fit(request, search.monitor)
+        let measured = measured::fit(request, search.monitor)?;
+        Some((search.monitor.exhausted(1.0).unwrap_or(Stop::Converged), Some(measured)))
     };
-    let (mut measured, iterations) = (shoot(&winner, search), winner.iterations);
-    let mut stop = Stop::Converged;
-    if measured.is_none() {
-        search.allow_rollouts(&mut winner);
-        stop = search.train(&mut winner);
-        measured = (winner.iterations > iterations).then(|| shoot(&winner, search)).flatten();
-    }
-    if measured.is_some() {
-        stop = search.monitor.exhausted(1.0).unwrap_or(Stop::Converged);
-    }
-    (winner, starts, stop, measured)
+    shoot(winner, search).unwrap_or_else(|| {
+        search.allow_rollouts(winner);
+        let (iterations, stop) = (winner.iterations, search.train(winner));
+        (winner.iterations > iterations).then(|| shoot(winner, search)).flatten().unwrap_or((stop, None))
+    })
 }
 
-/// Where weights are `kept`, the others start so that they add nothing to the map.
+/// Searches within the monitor's plan, from new weights or from those that are `kept`. Beside those, the others start so
+/// that they add nothing to the map.
+#[cfg(feature = "dynamic")]
 pub fn trial(
     job: &Job<'_>,
     settings: &Settings,
-    opening: Opening,
-    kept: Option<&[Option<f64>]>,
+    kept: Option<(Vec<Option<f64>>, Resumption)>,
     monitor: &mut Monitor<'_>,
 ) -> Result<Trial, FitError> {
-    let (given, tuning) = (&job.model.weights(), &settings.tuning);
+    let (given, tuning) =
+        (&job.model.weights(), &strategy::Tuning { extensions: 0, run_end: 1.0, ..settings.tuning });
     let setup = Setup::new(job, settings, given)?;
     let task = &setup.task(job, settings, given);
-    let steps = &task.without_rollouts();
     let mut weights = setup.chart.theta(&setup.chart.draw_neutral(&mut strategy::seeded_by(given)));
     weights
         .iter_mut()
-        .zip(kept.into_iter().flatten())
+        .zip(kept.iter().flat_map(|kept| &kept.0))
         .for_each(|(weight, kept)| *weight = kept.unwrap_or(*weight));
-    let (fresh, continued, x) = constants::charts(&setup.chart, task, &weights, false);
-    let first = opening.continues.map(|origin| Candidate::new(task, tuning, &continued, x, origin));
-    monitor.plan(opening.work.unwrap_or_else(|| strategy::budget(task, tuning, settings.effort())));
-    let searcher = &mut Search::new(task, steps, tuning, monitor, settings.effort());
-    let (winner, starts, stop, measured) = search(job, settings, searcher, (first, &fresh), true);
+    let (steps, (fresh, continued, x)) =
+        (&task.without_rollouts(), constants::charts(&setup.chart, task, &weights, false));
+    let mut search = Search::new(task, steps, tuning, monitor, settings.effort());
+    let (mut winner, starts) = match kept {
+        Some((_, resumption)) => (
+            search
+                .resume(Candidate::new(steps, tuning, &continued, x, resumption.origin), resumption.samples),
+            1,
+        ),
+        None => search.race(None, &fresh, given),
+    };
+    let (stop, measured) = train(job, settings, &mut search, &mut winner);
     let (theta, score) = match &measured {
         Some(measured) => (measured.theta.clone(), measured.criterion),
         None => (winner.chart.theta(&winner.best.x), winner.best.score.value.ln()),
     };
-    let iteration_cost = task.cost.typical(winner.curriculum.weights.len());
-    Ok(Trial { theta, score, origin: winner.curriculum.origin, stop, starts, iteration_cost, measured })
+    let Score { training_error, validation_error, .. } = winner.best.score;
+    Ok(Trial {
+        holds: assess::most_hold(task, &theta),
+        error: training_error.max(validation_error.unwrap_or(0.0)),
+        resumption: Resumption {
+            origin: winner.curriculum.origin,
+            samples: Some(winner.curriculum.size),
+            stop,
+        },
+        cost: task.cost,
+        samples: task.split.training.len(),
+        theta,
+        score,
+        starts,
+        measured,
+    })
 }
 
-/// Gives the fitted weights and the report.
+/// Gives the fitted weights and the report. Weights that are `resumed` only take in the rest of the samples.
 pub fn fit(
     job: &Job<'_>,
     settings: &Settings,
-    opening: Opening,
+    resumed: Option<Resumption>,
     monitor: &mut Monitor<'_>,
 ) -> Result<(Vec<f64>, Report), FitError> {
     let (given, tuning) = (&job.model.weights(), &settings.tuning);
@@ -123,17 +162,23 @@ pub fn fit(
     let whole = &task.on(rejoined.as_ref().unwrap_or(task.split));
 
     let (fresh, continued, x) = constants::charts(&setup.chart, task, given, tuning.magnitudes);
-    let at_first = Candidate::new(task, tuning, &continued, x, opening.continues.unwrap_or(Origin::Given));
+    let at_first =
+        Candidate::new(task, tuning, &continued, x, resumed.map_or(Origin::Given, |resumed| resumed.origin));
     let blank = Score::new(task, tuning, &at_first.curriculum, &fresh.theta(&vec![0.0; fresh.len()]));
     let was_trained =
-        !fresh.learns() || opening.continues.is_some() || at_first.best.score.value < TRAINED * blank.value;
+        !fresh.learns() || resumed.is_some() || at_first.best.score.value < TRAINED * blank.value;
 
     let hurried = monitor.reserve(|| time_for_all(task, given), task.data.len() > HURRIED);
-    monitor.plan(opening.work.unwrap_or_else(|| strategy::budget(task, tuning, settings.effort())));
-    let mut searcher = Search::new(task, steps, tuning, monitor, settings.effort());
-    let entrants = (was_trained.then(|| at_first.clone()), &fresh);
-    let (mut winner, starts, stop, measured) =
-        search(job, settings, &mut searcher, entrants, opening.continues.is_some());
+    if resumed.is_none() {
+        monitor.plan(strategy::budget(task, tuning, settings.effort()));
+    }
+    let mut search = Search::new(task, steps, tuning, monitor, settings.effort());
+    let (mut winner, starts) = match resumed {
+        Some(resumed) => (search.resume(at_first.clone(), resumed.samples), 1),
+        None => search.race(was_trained.then(|| at_first.clone()), &fresh, given),
+    };
+    let (stop, measured) = resumed
+        .map_or_else(|| train(job, settings, &mut search, &mut winner), |resumed| (resumed.stop, None));
     let stored = |theta: Vec<f64>| -> Vec<f64> {
         let weights = theta.into_iter().zip(given).zip(&setup.frozen);
         weights
@@ -151,7 +196,7 @@ pub fn fit(
     // Samples that would merely be memorised teach little, and would leave nothing to judge the map by.
     let memorises = winner.memorises || (was_trained && at_first.memorises);
     let last = if memorises { task } else { whole };
-    searcher.take_in_the_rest(&mut winner, last);
+    search.take_in_the_rest(&mut winner, last);
     let stop = monitor.stop.unwrap_or(stop);
 
     let assess = |candidate: &mut Candidate<'_>, theta: Vec<f64>| {

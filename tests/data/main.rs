@@ -4,6 +4,7 @@ mod arrays;
 mod clocks;
 mod columns;
 mod in_memory;
+mod incomplete;
 mod orbits;
 mod robustness;
 mod text;

@@ -2,8 +2,11 @@
 
 mod awkward_data;
 mod bad_values;
+#[cfg(feature = "dynamic")]
+mod choice;
 mod constants;
 mod grade;
+mod measured;
 mod own_parts;
 mod settings;
 mod trajectories;

@@ -6,7 +6,7 @@ use symplecto::verdict::Verdict;
 use super::*;
 
 #[test]
-fn noisy_trajectories_roll_out_better_than_their_pairs() {
+fn noisy_trajectories_roll_out_better_than_single_steps() {
     let orbit = |z: Z| std::iter::successors(Some(z), |&z| Some(pendulums(z, 0.3)));
     let (starts, mut rng) = (coupled(3, 0).map(|z| z * 0.6).unwrap(), rng(1));
     let mut seen = |z: Z| z + Z::from_fn(|_| 3e-3 * noise(&mut rng));
@@ -18,7 +18,10 @@ fn noisy_trajectories_roll_out_better_than_their_pairs() {
     };
     let mut net = Net::new(1);
     let report = Fit::new().iterations(200).run(&mut net, &data).unwrap();
-    let (of_orbits, of_pairs) = (error(&net), error(&fitted(&data.pairs(), 200)));
+    // Given weights, the fit takes the states as they are.
+    let mut plain = Net::new(1);
+    Fit::new().iterations(200).component_weights(&[1.0; 4]).run(&mut plain, &data.pairs()).unwrap();
+    let (of_orbits, of_pairs) = (error(&net), error(&plain));
     println!("{report}\n{of_orbits:e} beside {of_pairs:e}");
     assert!(of_orbits < 0.5 * of_pairs, "{of_orbits:e} beside {of_pairs:e}");
     let rollouts = report.rollouts.unwrap();

@@ -32,16 +32,16 @@ pub enum Diagnosis {
 }
 
 impl Diagnosis {
-    /// `damped` tells whether the network trains a `Damp`.
+    /// `follows` tells whether the network can follow a fault in the data.
     pub(in crate::fit) fn of(
         task: &Task<'_>,
         found: &Assessment,
         verdict: Option<&Verdict>,
         stop: Stop,
-        damped: bool,
+        follows: impl Fn(&Cause) -> bool,
     ) -> Option<Self> {
         let mut faults = verdict.into_iter().flat_map(|verdict| &verdict.causes);
-        let fault = faults.find(|cause| !(damped && matches!(cause, Cause::Friction { .. })));
+        let fault = faults.find(|cause| !follows(cause));
         let [inner, .., outer] = found.accuracy.quarters;
         let still = |&i: &usize| task.data.input(i) == task.data.target(i);
         Some(match fault {

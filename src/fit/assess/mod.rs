@@ -66,6 +66,19 @@ pub fn is_noise(
     noise::deviations(&Evidence::new(task, measure, samples, &residuals, &residuals), converged).is_some()
 }
 
+/// Whether the held-out samples hold, but for as few as a map that holds may fail on.
+#[cfg(feature = "dynamic")]
+pub fn most_hold(task: &Task<'_>, theta: &[f64]) -> bool {
+    let unseen = if task.split.validation.is_empty() { &task.split.training } else { &task.split.validation };
+    let residuals = task.residuals(theta, &unseen[..unseen.len().min(WATCHED)]);
+    let errors = Vec::from_iter(
+        residuals.chunks_exact(task.width()).map(|r| evidence::rms(task.relative_residuals(r).into_iter())),
+    );
+    // Errors of the data's own size are those of bad values, if they are few.
+    let usual = errors.iter().copied().filter(|&error| error < 0.3);
+    quantile(errors.iter().copied(), 0.75).max(quantile(usual, 0.995)) < task.tolerance
+}
+
 /// How a fit ended.
 #[derive(Clone, Copy)]
 pub struct Ending {

@@ -2,6 +2,9 @@
 
 use crate::{Dataset, DefinitionError, DynNetwork};
 
+/// The names that the families use, in lower case.
+const NAMES: [&str; 12] = ["a", "b", "c", "f", "g", "k", "m", "r", "s", "u", "v", "w"];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
     /// Polynomial ridges after a linear map.
@@ -22,6 +25,16 @@ pub struct Design {
     pub size: usize,
     pub reversible: bool,
     pub friction: bool,
+    pub coordinates: Option<Coordinates>,
+}
+
+/// Learned coordinates, in which a map is symplectic although its data are not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Coordinates {
+    /// With an area that depends on the place, as for field lines.
+    Scaled,
+    /// With momenta that are combinations of the data's, as for velocities.
+    Mixed,
 }
 
 /// What the data ask of every network.
@@ -45,7 +58,8 @@ impl Signature {
             name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
                 && !NAMES.contains(&name.to_lowercase().as_str())
         };
-        let design = Design { family: Family::Dense, size: 1, reversible: false, friction: true };
+        let design =
+            Design { family: Family::Dense, size: 1, reversible: false, friction: true, coordinates: None };
         if signature.parameters.len() != count
             || !signature.parameters.iter().all(is_plain)
             || signature.network(design, 0).is_err()
@@ -57,24 +71,27 @@ impl Signature {
         signature
     }
 
-    /// A small network of each family that can suit the data.
+    /// A small network of each family that can suit the data, the plainest first.
     pub fn first_designs(&self, data: &Dataset, friction: bool) -> Vec<Design> {
         let is_motion = data.trajectories().len() > 0;
-        let families = [
-            (Family::Mechanical, 2 + 2 * self.planes, is_motion),
-            // A ridge does not read angles.
-            (Family::Ridges, 8 * self.planes, self.angles.is_empty()),
-            (Family::Dense, 2, true),
-            (Family::NormalForm, 3, is_motion && self.angles.is_empty()),
+        // A ridge does not read angles, and nothing can scale one.
+        let is_flat = self.angles.is_empty();
+        let design = |family, size| Design { family, size, reversible: false, friction, coordinates: None };
+        let (ridges, dense) = (design(Family::Ridges, 8 * self.planes), design(Family::Dense, 2));
+        let is_whole = data.origin().unmeasured().is_empty();
+        let designs = [
+            (design(Family::Mechanical, 2 + 2 * self.planes), is_motion),
+            (design(Family::NormalForm, 3), is_motion && is_flat && data.motions() == 1),
+            (ridges, is_flat),
+            (dense, true),
+            (Design { reversible: true, ..if is_flat { ridges } else { dense } }, true),
+            (
+                Design { coordinates: Some(Coordinates::Scaled), size: 2 * ridges.size, ..ridges },
+                is_flat && is_whole,
+            ),
+            (Design { coordinates: Some(Coordinates::Mixed), ..dense }, self.planes > 1 && is_whole),
         ];
-        let design = |(family, size, suits): (_, _, bool)| {
-            suits.then_some(Design { family, size, reversible: false, friction })
-        };
-        let mut designs = Vec::from_iter(families.into_iter().filter_map(design));
-        let mirrored = designs.iter().find(|design| matches!(design.family, Family::Ridges | Family::Dense));
-        designs.extend(mirrored.map(|&design| Design { reversible: true, ..design }));
-        let only = crate::fit::knob("only", -1.0);
-        if only >= 0.0 { vec![designs[only as usize]] } else { designs }
+        designs.into_iter().filter_map(|(design, suits)| suits.then_some(design)).collect()
     }
 
     pub fn network(&self, design: Design, seed: u64) -> Result<DynNetwork, DefinitionError> {
@@ -89,40 +106,51 @@ impl Signature {
             "" => (String::new(), "quad".into()),
             list => (format!("; given = [{list}]"), format!("quad(given = [{list}])")),
         };
-        let (mut map, mut potentials) = match family {
-            Family::Ridges => (
-                format!("[Ridge({h}R); {size}] o [pSh({h}V) o qSh({h}F); 3]"),
-                format!("R: poly({}{given}), F, V: {quad}", crate::fit::knob("degree", 6.0)),
-            ),
+        let linear = format!("[pSh({h}V) o qSh({h}F); 3]");
+        let damp =
+            |share: &str| if design.friction { format!("Damp({share}{h}g) o ") } else { String::new() };
+        let (mut map, mut names) = match family {
+            Family::Ridges if size == 0 => (linear, format!("F, V: {quad}")),
+            Family::Ridges => {
+                (format!("[Ridge({h}R); {size}] o {linear}"), format!("R: poly(6{given}), F, V: {quad}"))
+            }
             Family::Dense => (
                 format!("[Ridge({h}S) o pSh({h}V) o Ridge({h}R) o qSh({h}F); {size}]"),
                 format!("F, V: mlp(6{given}), R, S: mlp(4{given})"),
             ),
             Family::Mechanical => (
                 format!(
-                    "(qSh({h}0.5 * K) o {}pSh({h}V) o qSh({h}0.5 * K))^8",
-                    if design.friction { format!("Damp({h}g) o ") } else { String::new() }
+                    "(qSh(0.0625 * {h}K) o {}pSh(0.125 * {h}V) o qSh(0.0625 * {h}K))^8",
+                    damp("0.125 * ")
                 ),
                 format!("K: {quad}, V: {quad} + mlp({size}{given})"),
             ),
             Family::NormalForm => (
-                format!("A^-1 o [pSh({h}U) o qSh({h}W); 3] o A"),
-                format!("A = [pSh(V) o qSh(F); {size}], F, V: quad + mlp(4), U, W: {quad}"),
+                format!("A^-1 o {linear} o A"),
+                format!("A = [pSh(U) o qSh(W); {size}], U, W: quad + mlp(4), F, V: {quad}"),
             ),
         };
         if design.reversible {
             map = format!("Rev({map})");
         }
-        if design.friction && family != Family::Mechanical {
-            map = format!("Damp({h}g) o {map}");
+        if family != Family::Mechanical {
+            map = damp("") + &map;
         }
-        potentials.insert_str(0, " where ");
+        if let Some(coordinates) = design.coordinates {
+            map = format!("C^-1 o {map} o C");
+            names += &match coordinates {
+                Coordinates::Scaled => {
+                    format!(
+                        ", C = [pSh(U) o qScale(A) o qSh(W) o pScale(B); {}], A, B, U, W: mlp(6)",
+                        (2 + size / 32).min(4)
+                    )
+                }
+                Coordinates::Mixed => format!(", C = [pMix(M); {}], M: mlp(4)", (3 + size / 8).min(6)),
+            };
+        }
         let angles = Vec::from_iter(self.angles.iter().map(|plane| format!("q{}", plane + 1))).join(", ");
         let angles = if angles.is_empty() { angles } else { format!("#[angles({angles})] ") };
         let parameters = if list.is_empty() { list } else { format!("({list}) = ") };
-        format!("{angles}{parameters}{map}{potentials}")
+        format!("{angles}{parameters}{map} where {names}")
     }
 }
-
-/// The names that the families use, in lower case.
-const NAMES: [&str; 9] = ["a", "f", "g", "k", "r", "s", "u", "v", "w"];

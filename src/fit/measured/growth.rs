@@ -15,30 +15,23 @@ const EXPLAINED: f64 = 1.25;
 /// The gain in χ² of an iteration that ends the training on windows that will still grow.
 const ROUGHLY: f64 = 2.0;
 
-pub enum Growth {
-    /// The windows are as long as the motions, or as long as they may be.
-    Complete,
-    /// Longer ones failed.
-    Stopped,
-}
-
 impl Experiment<'_> {
     /// Lengthens windows of `length` rows while they follow the records to within the noise and `slack`, which is a share of
-    /// each component's spread.
+    /// each component's spread. Tells whether all became as long as their motions, or as they may be.
     pub fn grow(
         &self,
         estimate: &mut Estimate,
         length: &mut usize,
         slack: f64,
         monitor: &mut Monitor<'_>,
-    ) -> Growth {
+    ) -> bool {
         let longest = self.records.motions.iter().map(Span::len).max().unwrap_or(0);
         let most = LONGEST.min(self.task.cost.room() / 2);
         let bearable = |scales: &[f64]| {
             let bearable = |(scale, spread): (&f64, &f64)| scale.min((slack * spread).recip());
             Vec::from_iter(scales.iter().zip(&self.task.spreads).map(bearable))
         };
-        let (first, mut growth) = (bearable(&estimate.scales), Growth::Complete);
+        let (first, mut all_grew) = (bearable(&estimate.scales), true);
         estimate.windows.iter_mut().for_each(|window| window.closed = false);
         while *length < longest.min(most) && monitor.stop.is_none() {
             let next = (*length * if *length < SHORT { 2 } else { 4 }).min(most);
@@ -54,10 +47,10 @@ impl Experiment<'_> {
                 }
                 let bearable = if slack > 0.0 { first.clone() } else { estimate.scales.clone() };
                 let Some(windows) = self.sift(&longer, &parts, &estimate.windows, &bearable) else {
-                    return Growth::Stopped;
+                    return false;
                 };
                 if windows.len() > longer.windows.len() {
-                    growth = Growth::Stopped;
+                    all_grew = false;
                     longer.windows = windows;
                     self.settle(&mut longer);
                 }
@@ -65,7 +58,7 @@ impl Experiment<'_> {
             }
             *length = next;
         }
-        growth
+        all_grew && monitor.stop.is_none()
     }
 
     /// Keeps the `longer` windows whose residuals the noise 1/`scales` explains, and for each other one its `parts` among

@@ -26,7 +26,6 @@ use crate::Dataset;
 use crate::numerics::linear::{Cholesky, Gram, RowMajor};
 use crate::numerics::statistics::{mean, quantile};
 use estimate::{Estimate, Experiment};
-use growth::Growth;
 use records::Records;
 
 /// Less relative noise than this is left to plain least squares: on pairs with learned potentials, and otherwise.
@@ -70,6 +69,7 @@ pub struct Request<'a> {
     pub forecast: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Measured {
     pub theta: Vec<f64>,
     pub constants: Vec<Constant>,
@@ -78,6 +78,8 @@ pub struct Measured {
     pub completed: Option<Dataset>,
     /// Schwarz's criterion for each measured number: the logarithm of the noise's relative variance, and a price for each unknown.
     pub criterion: f64,
+    /// Whether the noise explains the residuals of windows that are as long as they can be.
+    pub explains_noise: bool,
 }
 
 /// `None` if the data are complete, and their states show no noise.
@@ -127,19 +129,20 @@ pub fn fit(request: Request<'_>, monitor: &mut Monitor<'_>) -> Option<Measured> 
     if is_complete && are_pairs && experiment.has_exact_inputs(&estimate) {
         return None;
     }
-    let work = std::mem::take(&mut monitor.work);
+    let work = monitor.work;
+    monitor.budget += work;
     if !is_complete {
         experiment.train(&mut estimate, monitor, 2.0, 0.2);
     }
-    let growth = experiment.grow(&mut estimate, &mut length, 0.0, monitor);
+    let explains_noise = experiment.grow(&mut estimate, &mut length, 0.0, monitor);
     if is_complete && !are_pairs && length == 2 {
-        monitor.work = work;
+        monitor.budget -= work;
         return None;
     }
 
     // Windows that the noise explains give the states. Longer ones, with some misfit, give the better weights for a forecast.
     let mut trained = estimate.clone();
-    if let Growth::Stopped = growth {
+    if !explains_noise {
         experiment.grow(&mut trained, &mut length, tuning.window_misfit, monitor);
     }
     experiment.train(&mut trained, monitor, CONVERGED, 1.0);
@@ -149,11 +152,17 @@ pub fn fit(request: Request<'_>, monitor: &mut Monitor<'_>) -> Option<Measured> 
         estimate.x.clone_from(&trained.x);
         experiment.settle(&mut estimate);
     }
-    Some(experiment.results(&estimate, &trained, request.forecast))
+    Some(experiment.results(&estimate, &trained, explains_noise, request.forecast))
 }
 
 impl Experiment<'_> {
-    fn results(&self, estimate: &Estimate, trained: &Estimate, forecast: Option<usize>) -> Measured {
+    fn results(
+        &self,
+        estimate: &Estimate,
+        trained: &Estimate,
+        explains_noise: bool,
+        forecast: Option<usize>,
+    ) -> Measured {
         let (records, data, width, theta) =
             (self.records, self.task.data, self.records.width, self.chart.theta(&trained.x));
         let covering = Batch::new(windows::covering(records, &estimate.windows));
@@ -198,6 +207,7 @@ impl Experiment<'_> {
             // The noise is per degree of freedom, which has paid for each unknown once.
             criterion: mean(measured().map(|(scale, unit)| -2.0 * (scale * unit).ln()))
                 + (numbers.ln() - 1.0) * unknowns / numbers,
+            explains_noise,
             theta,
             constants,
             denoised,

@@ -7,6 +7,8 @@ use crate::numerics::statistics::quantile;
 
 /// A pair whose squared residual is this many times the median one has a bad value, or a break in the motion.
 const SUSPECT: f64 = 100.0;
+/// Estimated momenta can cause a squared residual this large, as at the ends of a trajectory.
+const ESTIMATED: f64 = 0.01;
 
 pub struct Records {
     /// Of a state, and of a step's parameters.
@@ -33,7 +35,8 @@ impl Records {
         let (width, parameter_count, rows) = (task.width(), data.parameter_count(), vec![None; data.len()]);
         let mut records =
             Self { width, parameter_count, values, parameters, weights, believed, motions, rows };
-        let suspect = SUSPECT * quantile(squares.iter().copied(), 0.5);
+        let least = if data.origin().unmeasured().is_empty() { 0.0 } else { ESTIMATED };
+        let suspect = (SUSPECT * quantile(squares.iter().copied(), 0.5)).max(least);
         let mut last: Option<usize> = None;
         for (i, leads_on) in order(task) {
             let weight = task.sample_weight(i);

@@ -52,6 +52,14 @@ impl Cost {
         Self { has_curvature: width * weights <= SENSITIVITIES && cost.affords_curvature(samples), ..cost }
     }
 
+    /// That of a network which is this many times as large.
+    #[cfg(feature = "dynamic")]
+    pub fn times(&self, factor: f64) -> Self {
+        let [unknowns, uses, neurons] =
+            [self.unknowns, self.uses, self.neurons].map(|count| (count as f64 * factor) as usize);
+        Self { unknowns, uses, neurons, ..*self }
+    }
+
     fn gram(&self, samples: usize) -> f64 {
         let (rows, columns) = ((samples * self.width) as f64, self.unknowns as f64);
         PRODUCT * rows * columns * rows.min(columns) / 2.0

@@ -71,10 +71,11 @@ impl Chart {
         self.axes.iter().map(draw).collect()
     }
 
-    /// The same with every potential at 0.
+    /// The same with every potential at 0, to refine a map that is there. Fine detail takes sharper ridges and neurons.
     #[cfg(feature = "dynamic")]
     pub fn draw_neutral(&self, rng: &mut impl Rng) -> Vec<f64> {
-        let neutral = |(x, axis): (f64, &Axis)| if matches!(axis.draw, Draw::Amplitude(_)) { 0.0 } else { x };
+        let neutral =
+            |(x, axis): (f64, &Axis)| if matches!(axis.draw, Draw::Amplitude(_)) { 0.0 } else { 2.0 * x };
         self.draw(rng).into_iter().zip(&self.axes).map(neutral).collect()
     }
 

@@ -70,16 +70,9 @@ impl Solver for Marquardt {
         let first = || FIRST_DAMPING * square(&objective.scaled(&residuals, &factors));
         let (mut damping, least) =
             (self.damping.take().unwrap_or_else(first).max(1e-3 * alpha), self.gram.least_shift());
-        let refines = !dual && alpha + damping < least && crate::fit::knob("refine", 1.0) > 0.0;
+        let refines = !dual && alpha + damping < least;
         let refined = refines.then(|| Refined::new(&self.jacobian, &self.gram)).flatten();
         damping = damping.max(if refined.is_some() { REFINED * least } else { least });
-        if crate::fit::knob("trace", 0.0) > 1.0 {
-            eprintln!(
-                "   r2 {:.2e} damping {damping:.1e} alpha {alpha:.1e} least {least:.1e} rows {}",
-                10.0 * first() / residuals.len() as f64,
-                residuals.len()
-            );
-        }
         let mut done = Iteration { evaluations: 1, refined: refined.is_some(), ..Iteration::default() };
         for trial in 0..TRIALS {
             self.factor = None;

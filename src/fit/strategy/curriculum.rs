@@ -9,7 +9,7 @@ use crate::numerics::linear::square;
 use crate::numerics::statistics::quantile;
 
 /// What a start began from.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Origin {
     /// New weights, on all the data.
     #[default]

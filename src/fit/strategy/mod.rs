@@ -62,9 +62,9 @@ impl<'a, 'm, 'u> Search<'a, 'm, 'u> {
         Self { task, with_rollouts, tuning, solver, monitor, effort, began: 0.0 }
     }
 
-    /// Goes on with weights that an earlier search found, without rivals.
-    pub fn resume<'c>(&mut self, mut given: Candidate<'c>) -> Candidate<'c> {
-        given.resume(self.task, given.curriculum.size);
+    /// Goes on with weights that an earlier search found, without rivals, on at least this many samples.
+    pub fn resume<'c>(&mut self, mut given: Candidate<'c>, samples: Option<usize>) -> Candidate<'c> {
+        samples.inspect(|&samples| given.resume(self.task, samples.max(given.curriculum.size)));
         self.monitor.begin(&given.best.score);
         given
     }

@@ -170,6 +170,19 @@ impl<'a> Monitor<'a> {
         self.overall.map_or_else(|| self.spent(), of_all)
     }
 
+    /// The work that the user's limits allow, at the pace so far.
+    pub fn affordable(&self) -> f64 {
+        let done = self.earlier + self.work;
+        self.used().filter(|_| done > 0.0).map_or(f64::INFINITY, |(share, _)| done / share)
+    }
+
+    /// The user's limit, if it is tighter than the plan of all searches.
+    pub fn binding(&self) -> Option<Stop> {
+        self.used()
+            .filter(|_| self.overall.is_some_and(|all| self.affordable() < all))
+            .map(|(_, limit)| limit)
+    }
+
     /// The share of the present search that is over.
     pub fn spent(&self) -> f64 {
         self.tightest().map_or(0.0, |(share, _)| share).max(self.work / self.budget)

@@ -1,5 +1,6 @@
 //! The report: one HTML page, its figures as SVG, and the residuals as CSV.
 
+mod forecast;
 mod html;
 mod motion;
 mod pictures;
@@ -30,6 +31,7 @@ pub const FILES: [&str; 9] = [
     "loss.svg",
     "portraits.svg",
     "rollouts.svg",
+    "forecast.svg",
     "errors.svg",
     "invariants.svg",
     "frequencies.svg",

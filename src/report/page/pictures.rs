@@ -31,6 +31,7 @@ pub(super) fn sections(subject: &Subject) -> Vec<Section> {
         ("Loss", loss(subject)),
         ("Phase portraits", Some(portraits(subject, shown, &pairs))),
         ("Rollouts", Some(rollouts(subject, &sets))),
+        ("Forecast", super::forecast::picture(subject)),
         ("Where the error lies", Some(errors(subject, name, &pairs))),
         ("Drift of invariants", invariants(subject, shown.1)),
         ("Fixed point and frequency map", super::motion::picture(subject)),
@@ -103,7 +104,7 @@ fn broken(
 }
 
 /// The typical size of a step, relative to the data's spread.
-fn pace(subject: &Subject, states: &[Vec<f64>]) -> f64 {
+pub(super) fn pace(subject: &Subject, states: &[Vec<f64>]) -> f64 {
     let steps = states.windows(2).take(200).map(|z| subject.relative(&subject.difference(&z[1], &z[0])));
     steps.clone().sum::<f64>() / steps.count() as f64
 }
@@ -170,7 +171,7 @@ fn portraits(subject: &Subject, (set, rollouts): (&str, &[Rollout]), pairs: &[Pa
 }
 
 /// The horizontal axis of a time series: its label, and the length of a step on it.
-fn clock(subject: &Subject) -> (&'static str, f64) {
+pub(super) fn clock(subject: &Subject) -> (&'static str, f64) {
     subject.training.origin().time_step().map_or(("steps", 1.0), |step| ("time from the start", step))
 }
 

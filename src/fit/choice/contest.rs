@@ -1,0 +1,194 @@
+//! The rule of the choice. Small networks of a few families race on held-out data. Then the one that promises most
+//! grows, again and again, until none promises to pay or the work is used up.
+
+use super::entrant::{Arena, Entrant};
+use super::families::{Design, Family};
+use crate::fit::assess::uncertainty::Uncertainty;
+use crate::fit::{FitError, Stop};
+
+/// The share of all the work that a family's first network gets, and that any gets at least.
+const FIRST: f64 = 0.015;
+/// The iterations that a larger network is given, and the largest, which gets this share of the work that is left.
+const ITERATIONS: f64 = 60.0;
+const LAST_ITERATIONS: f64 = 180.0;
+const LAST: f64 = 0.92;
+/// The fall of the score, ln 2, that pays for a larger network, unless its price is in the score.
+const PAYS: f64 = std::f64::consts::LN_2;
+/// That which pays for giving up a normal form that holds: 10 times in the rms error. Its orbits stay bounded for ever, which the
+/// end of one trajectory cannot test.
+const BOUNDED: f64 = 4.6;
+/// The fall that a network which has not grown yet may hope for: 3,000 times in the rms error.
+const HOPE: f64 = 16.0;
+
+struct Rival {
+    entrant: Entrant,
+    /// The fall of the score in its last growth, or 0 if that did not pay.
+    gain: Option<f64>,
+    /// Whether that growth did better from the linear map than from the smaller network.
+    restarts: bool,
+}
+
+impl Rival {
+    /// The score that it may reach by growing once more.
+    fn promise(&self) -> f64 {
+        self.entrant.trial.score
+            - self.gain.unwrap_or(if self.entrant.trial.measured.is_some() { 2.0 } else { HOPE })
+    }
+}
+
+/// Whether a network of another design, with this score, would be worth the change.
+fn beats(score: f64, best: &Entrant) -> bool {
+    let margin = match best.design.family {
+        _ if best.trial.explains_noise() => 0.0,
+        Family::NormalForm if best.trial.holds => BOUNDED,
+        _ => PAYS,
+    };
+    score < best.trial.score - margin
+}
+
+pub fn winner(arena: &mut Arena<'_, '_>) -> Result<Entrant, FitError> {
+    let mut entrants = Vec::<Entrant>::new();
+    let mut leader = 0;
+    for design in arena.first_designs() {
+        if entrants.get(leader).is_some_and(|best| arena.is_over(best) || best.trial.explains_noise()) {
+            break;
+        }
+        if design.coordinates.is_some() && entrants[leader].trial.holds && arena.is_symplectic() {
+            break;
+        }
+        entrants.push(arena.attempt(design, None, FIRST * arena.work())?);
+        if beats(entrants[entrants.len() - 1].trial.score, &entrants[leader]) {
+            leader = entrants.len() - 1;
+        }
+    }
+    let mut best = with_or_without_friction(arena, entrants.remove(leader))?;
+    let runner_up = entrants.into_iter().min_by(|a, b| a.trial.score.total_cmp(&b.trial.score));
+    let runner_up = runner_up.map(|mut other| {
+        other.design.friction = best.design.friction;
+        other
+    });
+    let mut rivals = Vec::from_iter([best.clone()].into_iter().chain(runner_up).map(|entrant| Rival {
+        entrant,
+        gain: None,
+        restarts: false,
+    }));
+    while !arena.is_over(&best) {
+        rivals.retain(|rival| {
+            rival.gain.is_none_or(|gain| gain > 0.0)
+                && beats(rival.promise(), &best)
+                && next_size(arena, &rival.entrant).is_some()
+        });
+        // The leader goes on while it gains, but before it takes all the work that is left, the other has its turn.
+        let is_last = |rival: &Rival| next_size(arena, &rival.entrant).is_some_and(|(_, is_last)| is_last);
+        match &mut rivals[..] {
+            [] => break,
+            [first, second]
+                if is_last(first)
+                    && (second.gain.is_none() && first.gain.is_some()
+                        || second.gain.is_some() && second.promise() < first.promise()) =>
+            {
+                std::mem::swap(first, second)
+            }
+            _ => {}
+        }
+        let grown = grow(arena, rivals.remove(0))?;
+        if beats(grown.entrant.trial.score, &best) {
+            best = grown.entrant.clone();
+        }
+        rivals.insert(0, grown);
+    }
+    // Friction too weak for the first networks to feel stops the growth of all.
+    if !best.design.friction && !best.trial.explains_noise() && arena.work_left() > 0.25 * arena.work() {
+        best = with_or_without_friction(arena, best)?;
+    }
+    if !arena.is_over(&best)
+        && best.trial.resumption.stop != Stop::Converged
+        && arena.work_left() > 0.25 * arena.work()
+    {
+        let longer = arena.attempt(
+            best.design,
+            Some(&best),
+            (0.1 * arena.work())
+                .max(ITERATIONS * best.trial.iteration_cost(1.0))
+                .min(0.8 * arena.work_left()),
+        )?;
+        best = if longer.trial.score < best.trial.score { longer } else { best };
+    }
+    Ok(best)
+}
+
+/// The largest next size that is affordable, and whether it leaves no room for another.
+fn next_size(arena: &Arena<'_, '_>, entrant: &Entrant) -> Option<(usize, bool)> {
+    let (size, trial) = (entrant.design.size, &entrant.trial);
+    let cost = |larger: usize| trial.iteration_cost(larger as f64 / size as f64);
+    let most = match () {
+        () if arena.has_tolerance() => size + size.div_ceil(2),
+        () if trial.measured.is_some() => 2 * size,
+        () => 4 * size,
+    };
+    if 2.0 * ITERATIONS * cost(most) + LAST_ITERATIONS * cost(most + most / 2) < arena.work_left() {
+        return Some((most, false));
+    }
+    let affordable = |&larger: &usize| LAST_ITERATIONS * cost(larger) < LAST * arena.work_left();
+    Some(((size + size.div_ceil(4)..=most).rfind(affordable)?, true))
+}
+
+/// Trains the next size on from the rival's weights. A small network can bend its ridges into a shape that a larger one
+/// is slow to leave, so ridges also start again from the linear map.
+fn grow(
+    arena: &mut Arena<'_, '_>,
+    Rival { entrant: smaller, restarts, .. }: Rival,
+) -> Result<Rival, FitError> {
+    let (size, is_last) = next_size(arena, &smaller).expect("it can grow");
+    let (design, needs) = (
+        Design { size, ..smaller.design },
+        ITERATIONS * smaller.trial.iteration_cost(size as f64 / smaller.design.size as f64),
+    );
+    let work = if is_last { LAST * arena.work_left() } else { needs.max(FIRST * arena.work()) };
+    let mut kept = None;
+    if !(restarts && is_last) {
+        kept = Some(arena.attempt(design, Some(&smaller), work)?);
+    }
+    let may_restart =
+        design.family == Family::Ridges && design.coordinates.is_none() && smaller.trial.measured.is_none();
+    let falls_short = |kept: &Entrant| !is_last && may_restart && !arena.is_over(kept);
+    let mut restarted = None;
+    if kept.as_ref().is_none_or(falls_short) {
+        let linear = arena.attempt(Design { size: 0, ..design }, None, 0.1 * FIRST * arena.work())?;
+        restarted = Some(arena.attempt(design, Some(&linear.restarting(&smaller)), work)?);
+    }
+    // Where both ways end alike, the data are reversible only so far.
+    let agree = kept
+        .iter()
+        .zip(&restarted)
+        .any(|(a, b)| design.reversible && (a.trial.score - b.trial.score).abs() < PAYS);
+    let both = kept.map(|kept| (kept, false)).into_iter().chain(restarted.map(|restarted| (restarted, true)));
+    let (entrant, restarts) =
+        both.min_by(|a, b| a.0.trial.score.total_cmp(&b.0.trial.score)).expect("one was trained");
+    let gain = if beats(entrant.trial.score, &smaller) && !agree {
+        smaller.trial.score - entrant.trial.score
+    } else {
+        0.0
+    };
+    Ok(Rival { gain: Some(gain), entrant, restarts })
+}
+
+/// Fits the network the other way too, and keeps friction only if it pays.
+fn with_or_without_friction(arena: &mut Arena<'_, '_>, best: Entrant) -> Result<Entrant, FitError> {
+    if arena.settings.friction.is_some() || arena.is_over(&best) && !best.design.friction {
+        return Ok(best);
+    }
+    let work = (ITERATIONS / 2.0 * best.trial.iteration_cost(1.0)).max(FIRST * arena.work());
+    let other =
+        arena.attempt(Design { friction: !best.design.friction, ..best.design }, Some(&best), work)?;
+    let [with, without] = if best.design.friction { [best, other] } else { [other, best] };
+    let gain = without.trial.score - with.trial.score;
+    let pays = match with.trial.measured.as_ref().and_then(|measured| measured.constants.first()) {
+        Some(rate) => {
+            gain > 0.0
+                && matches!(rate.uncertainty, Uncertainty::StandardError(error) if rate.value.abs() > 3.0 * error)
+        }
+        None => gain > 2.0 * PAYS,
+    };
+    Ok(if pays { with } else { without })
+}
