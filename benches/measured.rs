@@ -43,7 +43,7 @@ fn mercury(folder: &Path, seed: u64, given: bool) -> Outcome<f64> {
         net.orbit(states[456]).take(4001).collect()
     } else {
         let (net, _) = Fit::new().seed(seed).map(data.dataset())?;
-        net.with_planes::<3>().orbit(states[456]).take(4001).collect()
+        net.with_planes::<3>().ok_or("the map has another N")?.orbit(states[456]).take(4001).collect()
     };
     let errors = orbit.iter().zip(&states[456..]).map(|(ours, true_)| (ours.q - true_.q).norm());
     Ok(errors.map(|error| if error.is_nan() { f64::INFINITY } else { error }).fold(0.0, f64::max))
@@ -57,7 +57,8 @@ fn angles(folder: &Path, seed: u64, given: bool) -> Outcome<f64> {
     let fit = Fit::new().seed(seed).forecast(1000);
     let report = if given { fit.run(&mut Swing::new(seed), &data)? } else { fit.map(data.dataset())?.1 };
     let forecast = report.denoised.and_then(|denoised| denoised.forecast).ok_or("there is no forecast")?;
-    let rms = |values: &mut dyn Iterator<Item = f64>| (values.skip(1).map(|x| x * x).sum::<f64>() / 1000.0).sqrt();
+    let rms =
+        |values: &mut dyn Iterator<Item = f64>| (values.skip(1).map(|x| x * x).sum::<f64>() / 1000.0).sqrt();
     println!("its own standard error: {:.1e}", rms(&mut forecast.errors.iter().copied().step_by(2)));
     Ok(rms(&mut forecast.states.iter().step_by(2).zip(&states[3670..]).map(|(ours, true_)| ours - true_[0])))
 }
@@ -99,7 +100,7 @@ fn main() -> Outcome<()> {
             let began = std::time::Instant::now();
             let error = match case {
                 "mercury" | "mercury-given" => mercury(Path::new(folder), seed, case != "mercury")?,
-"angles" | "angles-given" => angles(Path::new(folder), seed, case != "angles")?,
+                "angles" | "angles-given" => angles(Path::new(folder), seed, case != "angles")?,
                 "pendulum" | "phases" => pendulum(Path::new(folder), seed, case == "phases")?,
                 _ => return Err(format!("`{case}` is no case: take one of {CASES:?}").into()),
             };

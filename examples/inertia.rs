@@ -27,7 +27,8 @@ symplectonet! {
 fn run() -> Result<(), Box<dyn Error>> {
     let file = std::env::args_os().nth(1).ok_or("name a file with the columns t, theta1 and theta2")?;
     let mut net = DoublePendulum::<f64, 2>::new(0);
-    let angles: Trajectories<f64, 2> = Reader::for_network(&net).positions(["theta1", "theta2"]).open(file)?.trajectories()?;
+    let angles: Trajectories<f64, 2> =
+        Reader::for_network(&net).positions(["theta1", "theta2"]).open(file)?.trajectories()?;
     println!("{}", net.fit(&angles)?);
     Ok(())
 }

@@ -24,7 +24,7 @@ use crate::verdict::Verdict;
 use crate::{Real, State};
 
 /// Every file that [`Rendered::write`] may make. A figure with nothing to show is left out.
-pub const FILES: [&str; 9] = [
+pub const FILES: [&str; 10] = [
     "report.html",
     "residuals.csv",
     "region.svg",
