@@ -50,7 +50,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(len: usize) -> Self {
-        let size = len.next_power_of_two();
+        // A line is several bins wide, so every second bin is enough to find it.
+        let size = len.next_power_of_two() / 2;
         let twiddles =
             (0..size / 2).map(|k| (-TAU * k as f64 / size as f64).sin_cos()).map(|(sin, cos)| (cos, sin));
         Self { windows: [window(len), window(len / 2)], twiddles: twiddles.collect() }
@@ -70,15 +71,15 @@ impl Plan {
         dispatch(Lines { plan: self, q, p })
     }
 
-    /// The ω of the largest term in the Fourier transform.
+    /// The ω of the largest term in the Fourier transform of the weighted signal, folded onto `x`.
     #[inline(always)]
     fn peak<L: Lane>(&self, signal: &[Complex<L>], x: &mut [Complex<L>]) -> L {
         let (zero, size) = (signal[0][0].constant(0.0), x.len());
         for n in 0..signal.len() {
-            let g = zero.constant(self.windows[0][n]);
-            x[n] = [signal[n][0] * g, signal[n][1] * g];
+            let (g, [re, im]) =
+                (zero.constant(self.windows[0][n]), if n < size { [zero; 2] } else { x[n - size] });
+            x[n & (size - 1)] = [g.mul_add(signal[n][0], re), g.mul_add(signal[n][1], im)];
         }
-        x[signal.len()..].fill([zero; 2]);
         // Decimation in frequency, which leaves the terms in bit-reversed order.
         for level in 0..size.ilog2() {
             let span = size >> (level + 1);
@@ -127,7 +128,7 @@ impl Task<f64> for Lines<'_> {
                     }
                     normalise(&mut signal, whole);
                     let line = climb(&signal, whole, plan.peak(&signal, &mut transform), 3);
-                    [line, climb(&signal, half, line, 2), climb(&signal[half.len()..], half, line, 2)]
+                    [line, climb(&signal, half, line, 1), climb(&signal[half.len()..], half, line, 1)]
                 },
             );
             for (line, omegas) in lines.iter_mut().zip(reals(&found).chunks(W::WIDTH)) {

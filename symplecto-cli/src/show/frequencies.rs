@@ -49,13 +49,13 @@ pub fn run(shown: &Shown, centre: &[f64], tunes: &[f64], file: Option<&Path>) ->
         Vec::from_iter(found.tunes.chunks(n).zip(&found.chaos).filter(|(_, chaos)| **chaos < REGULAR));
     let lost = found.chaos.iter().filter(|chaos| chaos.is_nan()).count();
     let mut lines = vec![format!(
-        "frequency map: of {count} orbits in the region over {turns} steps, {} are regular and {lost} are lost",
+        "frequency map: of {count} orbits in the region over {turns} steps, {} keep their tunes to {REGULAR:e} and {lost} are lost",
         regular.len()
     )];
     for plane in 0..n {
         let tunes = || regular.iter().map(|(tunes, _)| tunes[plane]);
         if let (Some(low), Some(high)) = (tunes().reduce(f64::min), tunes().reduce(f64::max)) {
-            lines.push(format!("regular tunes: {} from {low:.6} to {high:.6}", shown.names[plane]));
+            lines.push(format!("those tunes: {} from {low:.6} to {high:.6}", shown.names[plane]));
         }
     }
     if let Some(path) = file {

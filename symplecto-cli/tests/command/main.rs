@@ -145,7 +145,7 @@ fn show_gives_the_fixed_point_and_its_tune() {
     // The trace of the linear map is 2 − k = 2 cos(2π tune).
     assert!((shown.number("tunes:") - 0.75_f64.acos() / std::f64::consts::TAU).abs() < 1e-6);
     assert!((shown.number("residue:") - 0.125).abs() < 1e-6);
-    shown.says("stability: stable").says("detuning of x:").says("regular tunes: x from 0.115");
+    shown.says("stability: stable").says("detuning of x:").says("those tunes: x from 0.115");
     place.run("show pairs.csv").fails("pairs.csv");
 
     place.run("show map --hamiltonian 2 --step 0.5").ok().says("(x - 3)^2").says("px^2");
