@@ -84,6 +84,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut net = Learned::<f64, 2>::new(7);
     let report = Fit::new().iterations(300).run(&mut net, &Pairs::new(&inputs, &targets)?)?;
     println!("mean squared error of one step: {:.1e}", report.training_error);
+    // The small quartic terms are real: they are the error of Yoshida's method.
     println!(
         "H = {:.4}",
         net.hamiltonian(Star::zero(), 4, STEP)?.significant(&report.record()).named(&["x", "y", "px", "py"])

@@ -23,7 +23,7 @@ pub struct Frequencies {
     /// move, it is NaN.
     pub tunes: Vec<f64>,
     /// For each orbit, the largest change of a tune from its first half to its second. On a regular orbit that falls
-    /// faster than any power of the number of turns.
+    /// quickly with the number of turns, once those resolve its lines.
     pub chaos: Vec<f64>,
 }
 

@@ -1,11 +1,11 @@
 //! The strongest spectral line of the motion in one plane, for several particles side by side.
 //!
-//! For a quasiperiodic signal w, the weighted Birkhoff average A(ω) = Σ gₙ wₙ e^(−iωn) converges faster than any power of
-//! the length, to a line's amplitude at its frequency. So that frequency is where |A| peaks.
+//! For a quasiperiodic signal w, the weighted Birkhoff average A(ω) = Σ gₙ wₙ e^(−iωn) converges to a line's amplitude at its
+//! frequency, and to 0 elsewhere. So that frequency is where |A| peaks.
 
 #![expect(clippy::needless_range_loop, reason = "iterators would not inline into vector code")]
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use symplecto_runtime::simd::{Lane, Target, Task, Vector, dispatch, reals};
 
@@ -30,36 +30,41 @@ pub fn weight(n: usize, len: usize, a: f64) -> f64 {
     (4.0 * a - a / (t * (1.0 - t))).exp()
 }
 
-/// Weights that add up to 1.
-fn window(len: usize) -> Vec<f64> {
-    let weights = Vec::from_iter((0..len).map(|n| weight(n, len, SHARPNESS)));
-    let total: f64 = weights.iter().sum();
-    weights.iter().map(|weight| weight / total).collect()
+/// These weights for a whole signal and for a half, each adding up to 1.
+fn windows(len: usize, weight: fn(usize, usize) -> f64) -> [Vec<f64>; 2] {
+    [len, len / 2].map(|len| {
+        let weights = Vec::from_iter((0..len).map(|n| weight(n, len)));
+        let total: f64 = weights.iter().sum();
+        weights.iter().map(|weight| weight / total).collect()
+    })
 }
-
-/// The a of the windows. A smaller one lets distant lines leak more, and a larger one near lines.
-const SHARPNESS: f64 = 3.0;
 
 /// What all signals of one length share.
 pub struct Plan {
-    /// For the whole signal, and for a half.
-    windows: [Vec<f64>; 2],
+    /// Smooth at their ends, so that a mean converges faster than any power of the length.
+    smooth: [Vec<f64>; 2],
+    /// sin⁴ πt. What limits a frequency is the nearest line, which these keep apart best.
+    narrow: [Vec<f64>; 2],
     /// e^(−2πik/size), for half of the Fourier transform's size.
     twiddles: Vec<(f64, f64)>,
 }
 
 impl Plan {
     pub fn new(len: usize) -> Self {
-        // A line is several bins wide, so every second bin is enough to find it.
+        // Under the smooth weights a line is several bins wide, so every second bin is enough to find it.
         let size = len.next_power_of_two() / 2;
         let twiddles =
             (0..size / 2).map(|k| (-TAU * k as f64 / size as f64).sin_cos()).map(|(sin, cos)| (cos, sin));
-        Self { windows: [window(len), window(len / 2)], twiddles: twiddles.collect() }
+        Self {
+            smooth: windows(len, |n, len| weight(n, len, 2.0)),
+            narrow: windows(len, |n, len| (PI * (n as f64 + 0.5) / len as f64).sin().powi(4)),
+            twiddles: twiddles.collect(),
+        }
     }
 
     /// The mean advance of an angle in turns: over all of its values, the first half and the second half.
     pub fn advances(&self, angle: impl Fn(usize) -> f64) -> [f64; 3] {
-        let [whole, half] = &self.windows;
+        let [whole, half] = &self.smooth;
         let mean = |window: &[f64], first: usize| {
             window.iter().zip(first..).map(|(g, n)| g * (angle(n + 1) - angle(n))).sum::<f64>() / TAU
         };
@@ -77,7 +82,7 @@ impl Plan {
         let (zero, size) = (signal[0][0].constant(0.0), x.len());
         for n in 0..signal.len() {
             let (g, [re, im]) =
-                (zero.constant(self.windows[0][n]), if n < size { [zero; 2] } else { x[n - size] });
+                (zero.constant(self.smooth[0][n]), if n < size { [zero; 2] } else { x[n - size] });
             x[n & (size - 1)] = [g.mul_add(signal[n][0], re), g.mul_add(signal[n][1], im)];
         }
         // Decimation in frequency, which leaves the terms in bit-reversed order.
@@ -113,7 +118,7 @@ impl Task<f64> for Lines<'_> {
 
     fn run<W: Target<Real = f64>>(self, zero: W) -> [Pack; 3] {
         let (Self { plan, q, p }, mut lines) = (self, [Pack::default(); 3]);
-        let [whole, half] = &plan.windows;
+        let [whole, half] = &plan.narrow;
         let (mut signal, mut transform) =
             (vec![[zero; 2]; whole.len()], vec![[zero; 2]; 2 * plan.twiddles.len()]);
         for first in (0..LANES).step_by(W::WIDTH) {

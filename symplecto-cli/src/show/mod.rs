@@ -183,6 +183,7 @@ impl Shown<'_> {
             step,
         )?;
         let kept = record.into_iter().fold(whole, |whole, record| whole.significant(record));
-        Ok(format!("hamiltonian, for a step of {step}: {}", kept.named(&self.names)))
+        let caveat = if self.knows(centre) { "" } else { ", a guess outside the region" };
+        Ok(format!("hamiltonian, for a step of {step}{caveat}: {}", kept.named(&self.names)))
     }
 }
