@@ -14,13 +14,12 @@ import time
 from importlib.resources import files
 
 import numpy as np
-from numpy.typing import NDArray
-
 import symplecto as sp
+from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-HENON_HEILES = {
+HENON_HEILES: dict[tuple[int, ...], float] = {
     (2, 0, 0, 0): 0.5,
     (0, 2, 0, 0): 0.5,
     (0, 0, 2, 0): 0.5,
@@ -71,9 +70,8 @@ def against_nafflib(m: sp.Map, count: int = 500, turns: int = 1024) -> None:
 
 
 def against_simsopt(m: sp.Map, period: int = 7) -> None:
-    from simsopt.configs import get_data
-
     import symplecto.simsopt
+    from simsopt.configs import get_data
 
     *_, periods, field = get_data("ncsx", points_per_period=8)
     step, orbit = symplecto.simsopt.step(field, periods), m.periodic_orbit([1.7, 0.0], period)

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{AnalysisError, Result};
 use crate::Real;
+use crate::numerics::precision::{narrow, widen_into};
 
 /// A network gives a state the same bits in any batch of a multiple of this many. A remainder meets another kernel.
 pub const LANES: usize = 8;
@@ -84,14 +85,6 @@ pub fn pad(states: &mut Vec<f64>, width: usize) {
     }
 }
 
-pub fn widen<T: Real>(numbers: &[T]) -> Vec<f64> {
-    numbers.iter().map(|x| x.to_f64()).collect()
-}
-
-pub fn narrow<T: Real>(numbers: &[f64]) -> Vec<T> {
-    numbers.iter().map(|&x| T::of(x)).collect()
-}
-
 /// Lends `work` the numbers in the precision `T`.
 pub fn in_precision<T: Real>(numbers: &mut [f64], work: impl FnOnce(&mut [T])) {
     if size_of::<T>() == size_of::<f64>() {
@@ -99,7 +92,7 @@ pub fn in_precision<T: Real>(numbers: &mut [f64], work: impl FnOnce(&mut [T])) {
     }
     let mut rounded = narrow(numbers);
     work(&mut rounded);
-    numbers.iter_mut().zip(rounded).for_each(|(wide, x)| *wide = x.to_f64());
+    widen_into(&rounded, numbers);
 }
 
 /// Asks `inside` about a state in the precision `T`.

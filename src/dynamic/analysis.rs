@@ -7,10 +7,11 @@ use symplecto_runtime::trace::Functions;
 
 use super::{DynMap, DynMember, DynNetwork};
 use crate::Real;
-use crate::analysis::map::{Map, Stop, in_precision, is_inside, narrow, widen};
+use crate::analysis::map::{Map, Stop, in_precision, is_inside};
 use crate::analysis::taylor::{Traced, recorded};
 use crate::analysis::{CSource, Detuning, Frequencies, Hamiltonian, PeriodicOrbit, Result, Taylor};
 use crate::analysis::{aperture, c, frequencies, hamiltonian, lyapunov, normal_form, periodic};
+use crate::numerics::precision::{narrow, widen};
 
 impl<T: Real> Map for DynMember<'_, T> {
     fn planes(&self) -> usize {

@@ -7,19 +7,8 @@ use symplecto_runtime::training::JacobianRows;
 use super::{BatchMap, BlockUse, Model, Precision};
 use crate::Real;
 use crate::layout::Layout;
+use crate::numerics::precision::{narrow, widen, widen_into};
 use crate::train::Kernels;
-
-pub fn widen<T: Real>(numbers: &[T]) -> Vec<f64> {
-    numbers.iter().map(|x| x.to_f64()).collect()
-}
-
-pub fn narrow<T: Real>(numbers: &[f64]) -> Vec<T> {
-    numbers.iter().map(|&x| T::of(x)).collect()
-}
-
-fn widen_into<T: Real>(numbers: &[T], wide: &mut [f64]) {
-    wide.iter_mut().zip(numbers).for_each(|(wide, x)| *wide = x.to_f64());
-}
 
 /// Turns the kernel's entries, whose samples lie side by side, into rows.
 fn transpose<T: Real>(rows: JacobianRows<'_, T>, width: usize, by_state: &mut [f64], by_weight: &mut [f64]) {

@@ -8,9 +8,9 @@ use symplecto_runtime::Kind;
 use crate::Real;
 use crate::layout::Layout;
 
+pub(crate) use crate::numerics::precision::{narrow, widen};
 #[cfg(feature = "dynamic")]
 pub(crate) use erased::of;
-pub(crate) use erased::{narrow, widen};
 pub(crate) use typed::{Plain, read_batch, write_states};
 
 /// A network of any definition, N and precision. All numbers that cross it are f64.

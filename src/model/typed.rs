@@ -1,7 +1,6 @@
 //! The macro's networks as models.
 
-use super::erased::{self, narrow};
-use super::{AsModel, Model};
+use super::{AsModel, Model, erased, narrow};
 use crate::train::Typed;
 use crate::{Network, Real, State};
 

@@ -5,5 +5,6 @@ pub mod circle;
 #[cfg(feature = "fit")]
 pub mod linear;
 pub mod neighbours;
+pub mod precision;
 pub mod statistics;
 pub mod winding;

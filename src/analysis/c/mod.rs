@@ -83,7 +83,7 @@ fn rows(items: impl Iterator<Item = String>, len: usize) -> String {
 /// Text from a file, for a comment. Nothing that could end the comment, splice a line or form a trigraph is left.
 fn commented(text: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || " _+-*/^=()[]{}|,;:.#<>".contains(c);
-    let plain = String::from_iter(text.chars().map(|c| if is_plain(c) { c } else { '_' }));
+    let plain = String::from_iter(text.replace('∘', "o").chars().map(|c| if is_plain(c) { c } else { '_' }));
     plain.replace("*/", "* /").replace("/*", "/ *")
 }
 
@@ -133,4 +133,9 @@ pub fn source(name: &str, layout: &Layout, planes: usize, traces: [Trace; 2]) ->
     };
     let source = [fill(include_str!("prelude.c")), weights, library.functions, fill(&calls)].concat();
     Ok(CSource { header: fill(include_str!("header.h")), source })
+}
+
+#[test]
+fn a_comment_holds_any_text() {
+    assert_eq!(commented("A ∘ B */ evil(); /*/ *\\\n/ ??/ @name"), "A o B * / evil(); / * / *__/ __/ _name");
 }
