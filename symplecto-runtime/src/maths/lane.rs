@@ -25,7 +25,7 @@ pub trait Lane:
     type Vector: Vector<Real = Self::Real>;
     /// The number of lanes.
     const WIDTH: usize = size_of::<Self>() / size_of::<Self::Real>();
-    /// Whether a [`Pair`](super::Pair) of them has the same elementary functions.
+    /// Whether a `Pair` of them has the same elementary functions.
     const PAIRS: bool = true;
 
     /// Every register equal to `vector`.
