@@ -96,6 +96,7 @@ pub fn in_precision<T: Real>(numbers: &mut [f64], work: impl FnOnce(&mut [T])) {
 }
 
 /// Asks `inside` about a state in the precision `T`.
+#[cfg(feature = "dynamic")]
 pub fn is_inside<T: Real>(z: &[f64], inside: impl Fn(&[T]) -> bool) -> bool {
     if size_of::<T>() == size_of::<f64>() { inside(bytemuck::cast_slice(z)) } else { inside(&narrow(z)) }
 }

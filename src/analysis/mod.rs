@@ -7,6 +7,7 @@
 pub(crate) mod aperture;
 #[cfg(feature = "dynamic")]
 pub(crate) mod c;
+pub(crate) mod centre;
 mod error;
 pub(crate) mod frequencies;
 pub(crate) mod hamiltonian;

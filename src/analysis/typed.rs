@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 use symplecto_runtime::emit::Walk;
 use symplecto_runtime::{flatten, records_mut};
 
-use super::map::{Map, Stop, in_precision, is_inside};
+use super::map::{Map, Stop, in_precision};
 use super::taylor::Traced;
 use super::{Detuning, Frequencies, Hamiltonian, PeriodicOrbit, Result, Taylor};
-use super::{aperture, frequencies, hamiltonian, lyapunov, normal_form, periodic};
+use super::{aperture, centre, frequencies, hamiltonian, lyapunov, normal_form, periodic};
 use crate::numerics::precision::widen;
 use crate::{Member, Network, Real, State, SymplecticMap};
 
@@ -73,6 +73,20 @@ pub trait Analyse<T: Real, const N: usize>: SymplecticMap<T, N> + Sync {
         periodic::periodic_orbit(&erased(self), &widen(guess.as_slice()), period)
     }
 
+    /// A fixed point, sought without a guess within these least and greatest values of each component.
+    ///
+    /// It prefers one that is `inside`, and then one that is not unstable. Failing that, it is the one found from the middle.
+    ///
+    /// # Errors
+    /// If it finds none.
+    fn fixed_point(
+        &self,
+        bounds: &[(f64, f64)],
+        inside: impl Fn(&State<T, N>) -> bool + Sync,
+    ) -> Result<PeriodicOrbit> {
+        centre::fixed_point(&erased(self), bounds, &|z| inside(&State::from_fn(|i| T::of(z[i]))))
+    }
+
     /// The frequencies of each state's orbit over `turns` steps, with a measure of its chaos.
     ///
     /// # Errors
@@ -112,7 +126,7 @@ pub trait Analyse<T: Real, const N: usize>: SymplecticMap<T, N> + Sync {
         turns: usize,
         inside: impl Fn(&State<T, N>) -> bool + Sync,
     ) -> Result<Vec<f64>> {
-        let inside = |z: &[f64]| is_inside(z, |z: &[T]| inside(&State::from_fn(|i| z[i])));
+        let inside = |z: &[f64]| inside(&State::from_fn(|i| T::of(z[i])));
         let (centre, rays) = (widen(centre.as_slice()), widen(flatten::<T, _>(rays)));
         aperture::aperture(&erased(self), &centre, &rays, (points, turns), &inside)
     }

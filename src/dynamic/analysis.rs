@@ -10,7 +10,7 @@ use crate::Real;
 use crate::analysis::map::{Map, Stop, in_precision, is_inside};
 use crate::analysis::taylor::{Traced, recorded};
 use crate::analysis::{CSource, Detuning, Frequencies, Hamiltonian, PeriodicOrbit, Result, Taylor};
-use crate::analysis::{aperture, c, frequencies, hamiltonian, lyapunov, normal_form, periodic};
+use crate::analysis::{aperture, c, centre, frequencies, hamiltonian, lyapunov, normal_form, periodic};
 use crate::numerics::precision::{narrow, widen};
 
 impl<T: Real> Map for DynMember<'_, T> {
@@ -55,6 +55,15 @@ pub trait DynAnalyse<T: Real>: DynMap<T> {
     /// See [`Analyse::periodic_orbit`](crate::analysis::Analyse::periodic_orbit).
     fn periodic_orbit(&self, guess: &[T], period: usize) -> Result<PeriodicOrbit> {
         periodic::periodic_orbit(&self.member(), &widen(guess), period)
+    }
+
+    /// See [`Analyse::fixed_point`](crate::analysis::Analyse::fixed_point).
+    fn fixed_point(
+        &self,
+        bounds: &[(f64, f64)],
+        inside: impl Fn(&[T]) -> bool + Sync,
+    ) -> Result<PeriodicOrbit> {
+        centre::fixed_point(&self.member(), bounds, &|z| is_inside(z, &inside))
     }
 
     /// See [`Analyse::frequencies`](crate::analysis::Analyse::frequencies).

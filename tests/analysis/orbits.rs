@@ -69,6 +69,14 @@ fn learned_coordinates_change_no_tune_or_residue() {
 }
 
 #[test]
+fn a_fixed_point_needs_no_guess_and_is_stable_if_it_can_be() {
+    let (family, bounds) = (standard_map(), [(-PI, PI), (-1.0, 1.0)]);
+    let found =
+        |inside: fn(&[f64]) -> bool| family.at(&[0.5]).fixed_point(&bounds, inside).unwrap().state[0].abs();
+    assert_near(&[found(|_| true), found(|z| z[0].abs() < 1.0), found(|_| false)], &[PI, 0.0, 0.0], 1e-14);
+}
+
+#[test]
 fn a_map_of_your_own_needs_only_its_step() {
     struct Kicked;
     impl SymplecticMap<f64, 1> for Kicked {

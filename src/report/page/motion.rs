@@ -1,12 +1,12 @@
 //! The fixed point, its tunes, and the frequency map.
 
-use super::pictures::Part;
+use super::pictures::{Part, range};
 use super::subject::Subject;
 use crate::analysis::map::Map;
-use crate::analysis::{Frequencies, frequencies, periodic};
+use crate::analysis::{Frequencies, centre, frequencies};
 use crate::model::Model;
 use crate::numerics::circle;
-use crate::numerics::statistics::quantile;
+use crate::numerics::statistics::{evenly, quantile};
 use crate::report::frequency_map;
 
 /// With more planes there is no such section.
@@ -70,7 +70,11 @@ pub(super) fn picture(subject: &Subject) -> Option<Part> {
         );
     }
 
-    let orbit = periodic::periodic_orbit(&map, &subject.centres, 1);
+    let inputs = Vec::from_iter(pairs.into_iter().map(|pair| subject.wrapped(pair.input)));
+    let bounds = Vec::from_iter((0..map.width()).map(|i| range(inputs.iter().map(|z| z[i]))));
+    let region = subject.fit.map(|fit| &fit.region);
+    let is_known = |z: &[f64]| region.is_none_or(|region| region.contains_slice(z));
+    let orbit = centre::fixed_point(&map, &bounds, &is_known);
     let tunes = orbit.as_ref().ok().and_then(|orbit| orbit.tunes().ok());
     if let Ok(orbit) = &orbit {
         let state = list(subject.names.iter().zip(&orbit.state).map(|(name, x)| format!("{name} = {x:.6e}")));
@@ -80,10 +84,13 @@ pub(super) fn picture(subject: &Subject) -> Option<Part> {
                 .iter()
                 .map(|tunes| format!(", with tunes {}", list(tunes.iter().map(|x| format!("{x:.6}"))))),
         );
-        let is_known = subject.fit.is_none_or(|fit| fit.region.contains_slice(&orbit.state));
-        caption += if is_known { ". " } else { ". It lies outside the data's region, so it is a guess. " };
+        caption += if is_known(&orbit.state) {
+            ". "
+        } else {
+            ". It lies outside the data's region, so it is a guess. "
+        };
     } else {
-        caption += "No fixed point was found from the middle of the data. ";
+        caption += "No fixed point was found among the data. ";
     }
 
     let turns = Frequencies::turns_for(tunes.as_deref().unwrap_or_default());
@@ -91,8 +98,7 @@ pub(super) fn picture(subject: &Subject) -> Option<Part> {
     if count == 0 {
         return Some((None, caption));
     }
-    let pairs = subject.training().sample(count.min(ORBITS));
-    let starts = Vec::from_iter(pairs.into_iter().flat_map(|pair| subject.wrapped(pair.input)));
+    let starts = Vec::from_iter(evenly(inputs.len(), count).flat_map(|i| &inputs[i]).copied());
     let found = frequencies::frequencies(&map, &starts, turns).ok()?;
     let drawn = found.chaos.iter().filter(|chaos| chaos.is_finite()).count();
     caption += &format!(

@@ -25,7 +25,7 @@ pub struct Options {
     map: PathBuf,
     #[command(flatten)]
     member: Member,
-    /// Where to look for the fixed point, in place of the middle of the region
+    /// Where to start the search for the fixed point or the orbit
     #[arg(long, value_name = "q1,…,p1,…", value_delimiter = ',', allow_hyphen_values = true)]
     guess: Option<Vec<f64>>,
     /// Look for an orbit of this period
@@ -108,15 +108,20 @@ impl Shown<'_> {
     fn motion(&self, options: &Options) -> Result<ExitCode> {
         let middle = || self.bounds.iter().map(|(low, high)| low.midpoint(*high)).collect();
         let guess = options.guess.clone().unwrap_or_else(middle);
-        let (centre, tunes) = match self.member().periodic_orbit(&guess, options.period) {
+        let is_free = options.guess.is_none() && options.period == 1;
+        let found = match is_free {
+            true => self.member().fixed_point(&self.bounds, |z| self.knows(z)),
+            false => self.member().periodic_orbit(&guess, options.period),
+        };
+        let (centre, tunes) = match found {
             Ok(orbit) => {
                 crate::print(self.orbit(&orbit).join("\n"))?;
                 let tunes = orbit.tunes().ok().filter(|_| orbit.period == 1);
                 (orbit.state, tunes.unwrap_or_default())
             }
-            Err(error) if options.guess.is_some() || options.period != 1 => return Err(error.into()),
+            Err(error) if !is_free => return Err(error.into()),
             Err(AnalysisError::NoOrbit { .. }) => {
-                crate::print("fixed point: none was found from the middle of the region")?;
+                crate::print("fixed point: none was found in the region")?;
                 (guess, Vec::new())
             }
             Err(error) => {
