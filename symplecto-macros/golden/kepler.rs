@@ -110,12 +110,12 @@ const _: () = {
             pass: &mut P,
             sign: f64,
         ) {
-            for i in 0..6 {
-                pass.block(
-                    rt::Ridge(self.r[i].kernel(), &self.r_direction[i]),
-                    pass.constant(sign),
-                );
-            }
+            pass.ridges(
+                6,
+                #[inline(always)]
+                |i| { rt::Ridge(self.r[i].kernel(), &self.r_direction[i]) },
+                pass.constant(sign),
+            );
         }
         #[inline(always)]
         fn a_last_to_first<P: rt::Pass<T, rt::Const<N>>>(
@@ -123,12 +123,15 @@ const _: () = {
             pass: &mut P,
             sign: f64,
         ) {
-            for i in (0..6).rev() {
-                pass.block(
-                    rt::Ridge(self.r[i].kernel(), &self.r_direction[i]),
-                    pass.constant(sign),
-                );
-            }
+            pass.ridges(
+                6,
+                #[inline(always)]
+                |i| {
+                    let i = 6 - 1 - i;
+                    rt::Ridge(self.r[i].kernel(), &self.r_direction[i])
+                },
+                pass.constant(sign),
+            );
         }
     }
     impl<T: rt::Real, const N: usize> rt::Walk<T, N, 1, 1> for Kepler<T, N> {

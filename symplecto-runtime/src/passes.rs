@@ -1,12 +1,12 @@
 //! The passes that compute: the map and its inverse, tangents, and the pullback.
 
-use crate::blocks::{Block, Input, Phase, Step};
-use crate::dim::Dim;
-use crate::engine::{Engine, Sink};
-use crate::layout::Room;
+use crate::blocks::{Block, Input, Phase, PolyRidge, Step, apply_overlapped};
+use crate::dim::{Const, Dim, Len};
+use crate::engine::{Engine, Sink, apart, once};
+use crate::layout::{FieldRef, Room};
 use crate::maths::Lane;
 use crate::potentials::Backprop;
-use crate::walk::Pass;
+use crate::walk::{Pass, each};
 
 /// The engine, the number of planes, and each sample's values of the family's parameters.
 #[derive(Clone, Copy)]
@@ -36,12 +36,54 @@ macro_rules! from_context {
         }
         #[inline(always)]
         fn outline(&mut self, walk: impl FnOnce(&mut Self)) {
-            self.context.e.enter(
+            let e = self.context.e;
+            let kernel = once(
                 #[inline(always)]
                 || walk(self),
             );
+            if const { N::FIXED.is_none() && E::Unit::WIDTH == 1 } { apart(kernel) } else { e.enter(kernel) }
         }
     };
+}
+
+/// Where the number of planes is not fixed but at most three, returns `$body` with a `$context` that fixes it. Each
+/// `$state` is then a copy of that field of the pass, which stays in registers from block to block.
+macro_rules! on_few_planes {
+    ($pass:ident, |$context:ident $(, $state:ident)*| $body:expr) => {
+        if const { N::FIXED.is_none() } {
+            match $pass.context.n.get() {
+                1 => on_few_planes!(1, $pass, |$context $(, $state)*| $body),
+                2 => on_few_planes!(2, $pass, |$context $(, $state)*| $body),
+                3 => on_few_planes!(3, $pass, |$context $(, $state)*| $body),
+                _ => {}
+            }
+        }
+    };
+    ($n:literal, $pass:ident, |$context:ident $(, $state:ident)*| $body:expr) => {{
+        let $context = Context { e: $pass.context.e, n: Const::<$n>, parameters: $pass.context.parameters };
+        $(let mut $state = Held::<E, $n>::of(&$pass.$state);)*
+        {
+            $(let $state = Phase { q: &mut $state.0, p: &mut $state.1 };)*
+            $body;
+        }
+        $($state.write(&mut $pass.$state);)*
+        return;
+    }};
+}
+
+/// A copy of a state on `M` planes.
+struct Held<E: Engine, const M: usize>([E::Number; M], [E::Number; M]);
+
+impl<E: Engine, const M: usize> Held<E, M> {
+    #[inline(always)]
+    fn of<N: Dim>(z: &Phase<E, N>) -> Self {
+        Self(*Const::<M>.view(z.q.as_ref()), *Const::<M>.view(z.p.as_ref()))
+    }
+
+    #[inline(always)]
+    fn write<N: Dim>(self, z: &mut Phase<E, N>) {
+        (*Const::<M>.view_mut(z.q.as_mut()), *Const::<M>.view_mut(z.p.as_mut())) = (self.0, self.1);
+    }
 }
 
 /// Applies each block to `z`. With `UNDO`, and last to first, it applies the inverse.
@@ -67,6 +109,71 @@ impl<E: Engine, N: Dim, const UNDO: bool> Pass<E::Real, N> for Apply<'_, E, N, U
             let z = if let (1, Some(twin)) = (tile, &mut self.twin) { twin } else { &mut self.z };
             block.apply(step, z.borrow(), self.memo);
         }
+    }
+
+    #[inline(always)]
+    fn ridges<W: FieldRef<E::Real>, D: Len, A: FieldRef<E::Real>>(
+        &mut self,
+        count: usize,
+        ridge: impl Fn(usize) -> PolyRidge<W, D, A>,
+        c: E::Number,
+    ) {
+        if const { N::FIXED.is_some() } || self.context.n.get() > 3 {
+            return self.run(count, ridge, c);
+        }
+        if const { E::Number::WIDTH == 1 } {
+            return self.run_held(count, ridge, c);
+        }
+        for k in 0..count {
+            for tile in 0..1 + usize::from(self.twin.is_some()) {
+                let z = if let (1, Some(twin)) = (tile, &mut self.twin) {
+                    twin.borrow()
+                } else {
+                    self.z.borrow()
+                };
+                let mut pass = Apply::<E, N, UNDO> { context: self.context, z, twin: None, memo: self.memo };
+                pass.run_held(
+                    1,
+                    #[inline(always)]
+                    |_| ridge(k),
+                    c,
+                );
+            }
+        }
+    }
+}
+
+impl<E: Engine, N: Dim, const UNDO: bool> Apply<'_, E, N, UNDO> {
+    /// Whether one point waits for its arithmetic, on a processor that could do more of it at once.
+    const WAITS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"))
+        && E::BRANCHES
+        && E::Number::WIDTH == 1
+        && matches!(N::FIXED, Some(..=6));
+
+    #[inline(always)]
+    fn run<W: FieldRef<E::Real>, D: Len, A: FieldRef<E::Real>>(
+        &mut self,
+        count: usize,
+        ridge: impl Fn(usize) -> PolyRidge<W, D, A>,
+        c: E::Number,
+    ) {
+        if const { Self::WAITS } {
+            apply_overlapped(count, ridge, self.context.step(if UNDO { -c } else { c }), self.z.borrow());
+        } else {
+            each(self, count, ridge, c);
+        }
+    }
+
+    #[inline(always)]
+    fn run_held<W: FieldRef<E::Real>, D: Len, A: FieldRef<E::Real>>(
+        &mut self,
+        count: usize,
+        ridge: impl Fn(usize) -> PolyRidge<W, D, A>,
+        c: E::Number,
+    ) {
+        on_few_planes!(self, |context, z| {
+            Apply::<E, _, UNDO> { context, z, twin: None, memo: self.memo }.run(count, ridge, c)
+        });
     }
 }
 
@@ -99,6 +206,20 @@ impl<E: Engine, N: Dim> Pass<E::Real, N> for Carry<'_, E, N> {
             block.tangent(self.context.step(c), (self.before.q, self.before.p), v, back);
             tangents = later;
         }
+    }
+
+    #[inline(always)]
+    fn ridges<W: FieldRef<E::Real>, D: Len, A: FieldRef<E::Real>>(
+        &mut self,
+        count: usize,
+        ridge: impl Fn(usize) -> PolyRidge<W, D, A>,
+        c: E::Number,
+    ) {
+        on_few_planes!(self, |context, z, before| {
+            let (tangents, memo, work) = (&mut *self.tangents, &mut *self.memo, &mut *self.work);
+            each(&mut Carry { context, z, before, tangents, memo, work }, count, ridge, c)
+        });
+        each(self, count, ridge, c);
     }
 }
 
@@ -142,6 +263,21 @@ impl<E: Engine, N: Dim> Pass<E::Real, N> for Record<'_, '_, E, N> {
         }
         block.apply(self.context.step(c), self.z.borrow(), memo);
     }
+
+    #[inline(always)]
+    fn ridges<W: FieldRef<E::Real>, D: Len, A: FieldRef<E::Real>>(
+        &mut self,
+        count: usize,
+        ridge: impl Fn(usize) -> PolyRidge<W, D, A>,
+        c: E::Number,
+    ) {
+        on_few_planes!(self, |context, z| {
+            let mut tape = Tape { units: self.tape.units, top: self.tape.top };
+            each(&mut Record { context, z, tape: &mut tape }, count, ridge, c);
+            self.tape.top = tape.top
+        });
+        each(self, count, ridge, c);
+    }
 }
 
 /// Last to first, carries the cotangent `w` from the image `z` back to the input.
@@ -184,6 +320,26 @@ impl<E: Engine, N: Dim> Pass<E::Real, N> for Pull<'_, '_, '_, E, N> {
             self.w.borrow(),
             Backprop { memo, work: self.work, sink: self.sink },
         );
+    }
+
+    #[inline(always)]
+    fn ridges<W: FieldRef<E::Real>, D: Len, A: FieldRef<E::Real>>(
+        &mut self,
+        count: usize,
+        ridge: impl Fn(usize) -> PolyRidge<W, D, A>,
+        c: E::Number,
+    ) {
+        on_few_planes!(self, |context, z, w| {
+            let mut tape = Tape { units: self.tape.units, top: self.tape.top };
+            each(
+                &mut Pull { context, z, w, tape: &mut tape, work: self.work, sink: self.sink },
+                count,
+                ridge,
+                c,
+            );
+            self.tape.top = tape.top
+        });
+        each(self, count, ridge, c);
     }
 
     #[inline(always)]

@@ -2,8 +2,9 @@
 //!
 //! A [`Pass`] decides what happens at each block: the map, its inverse, a tangent, a pullback or a count.
 
-use crate::blocks::{Block, Flip};
-use crate::dim::{Const, Dim};
+use crate::blocks::{Block, Flip, PolyRidge};
+use crate::dim::{Const, Dim, Len};
+use crate::layout::FieldRef;
 use crate::maths::{Lane, Real};
 
 /// The blocks of a network, or of its named part number `PART`.
@@ -28,6 +29,17 @@ pub trait Pass<T: Real, N: Dim>: Sized {
     fn parameter(&self, k: usize) -> Self::Number;
     /// Visits `block`, whose potential is scaled by `factor`.
     fn block<B: Block<T, N>>(&mut self, block: B, factor: Self::Number);
+
+    /// Visits a run of `count` ridges of polynomials. They have so little arithmetic that it pays to take them together.
+    #[inline(always)]
+    fn ridges<W: FieldRef<T>, D: Len, A: FieldRef<T>>(
+        &mut self,
+        count: usize,
+        ridge: impl Fn(usize) -> PolyRidge<W, D, A>,
+        factor: Self::Number,
+    ) {
+        each(self, count, ridge, factor);
+    }
 
     /// The cotangent of the factor of the block that was just visited, if this pass has a gradient.
     #[inline(always)]
@@ -54,5 +66,18 @@ pub trait Pass<T: Real, N: Dim>: Sized {
     /// Runs `walk` as a function of its own, so that it is compiled once however often it is used.
     fn outline(&mut self, walk: impl FnOnce(&mut Self)) {
         walk(self);
+    }
+}
+
+/// Visits `count` blocks of one type, one by one.
+#[inline(always)]
+pub fn each<T: Real, N: Dim, P: Pass<T, N>, B: Block<T, N>>(
+    pass: &mut P,
+    count: usize,
+    block: impl Fn(usize) -> B,
+    factor: P::Number,
+) {
+    for k in 0..count {
+        pass.block(block(k), factor);
     }
 }

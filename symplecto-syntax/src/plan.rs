@@ -275,6 +275,10 @@ impl Planner<'_> {
                 let features =
                     features.as_ref().map(|of| symbolic::features(of, &mut self.symbols)).transpose()?;
                 if let Some(Features { inputs, stages: [values, ..], .. }) = &features {
+                    if !self.network.stored && !values.leaves().any(|leaf| matches!(leaf, Leaf::Input(_))) {
+                        let message = "no feature depends on the inputs, so the potential has no force";
+                        return Err(inputs[0].place.error(message));
+                    }
                     self.check_period(("a feature", values), inputs, owner)?;
                 }
                 let is_given = |&k: &usize| given.iter().any(|name| name.text == parameters[k].text);

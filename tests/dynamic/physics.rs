@@ -110,6 +110,8 @@ fn a_central_force_is_learned_from_one_side() {
     let definition =
         "qSh(60 * K) o pSh(-60 * V) where K: each(|p| p^2 / 2), V: mlp(4; of = |[x, y]| sqrt(x^2 + y^2))";
     let net = fitted(definition, &pairs(ring(0.0, 3), truth));
+    let value = |x: f64, y: f64| net.potential("V", &[]).unwrap().value(&[x, y]);
+    assert!(((value(7.2e6, 0.0) - value(0.0, 6.8e6)) / (4e14 / 6.8e6 - 4e14 / 7.2e6) - 1.0).abs() < 1e-5);
     for z in ring(3.0, 4).as_chunks().0 {
         let (found, exact) = (net.forward(z), truth(*z));
         assert!((found[2] - exact[2]).hypot(found[3] - exact[3]) < 1e-2, "{found:?} for {exact:?}");
@@ -138,4 +140,24 @@ fn learned_coordinates_turn_velocities_into_momenta() {
         plain.loss(&test),
         net.loss(&test)
     );
+}
+
+#[test]
+fn a_flow_learns_a_hamiltonian_in_any_units() {
+    // A charge in a field of 1 + x², where lengths are 1e-3 and momenta 1e4.
+    let units = [1e-3, 1e-3, 1e4, 1e4];
+    let rate = |[x, _, u, v]: Z| [u, v - x - x * x * x / 3.0, (v - x - x * x * x / 3.0) * (1.0 + x * x), 0.0];
+    let truth = |z: Z| {
+        let image = advance(rate, std::array::from_fn(|i| z[i] / units[i]), 0.1);
+        std::array::from_fn(|i| image[i] * units[i])
+    };
+    let states = |seed| {
+        Vec::from_iter(random(4 * 200, 1.0, seed).iter().zip(units.iter().cycle()).map(|(x, unit)| x * unit))
+    };
+    let net = fitted("Flow(H) where H: mlp(12; of = |[x, y], [u, v]| [x, u, v])", &pairs(states(7), truth));
+    for z in states(8).as_chunks().0 {
+        let (found, exact) = (net.forward(z), truth(*z));
+        assert!((0..4).all(|i| (found[i] - exact[i]).abs() < 3e-3 * units[i]), "{found:?} for {exact:?}");
+        assert_eq!(found[3], z[3], "H does not read y");
+    }
 }

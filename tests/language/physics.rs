@@ -105,6 +105,8 @@ fn a_learned_central_force_keeps_angular_momentum() {
     net.params_mut().iter_mut().for_each(|weight| *weight *= 4.0);
     let moment = |z: Plane| z[0] * z[3] - z[1] * z[2];
     assert!((net.forward(start()).p - start().p).norm() > 1e-3);
+    let slope = (net.v().value([0.0, 0.5 + 1e-5]) - net.v().value([0.5 - 1e-5, 0.0])) / 2e-5;
+    assert!((slope / net.v().gradient([0.5, 0.0])[0] - 1.0).abs() < 1e-7);
     for z in net.orbit(start()).take(200) {
         assert!((moment(z) - moment(start())).abs() < 1e-14 * z.norm().powi(2), "{z:?}");
     }

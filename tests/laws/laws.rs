@@ -52,6 +52,11 @@ pub fn obey(double: &mut dyn Subject, single: &mut dyn Subject, own: &[Law]) {
     });
 }
 
+#[cfg(feature = "dynamic")]
+pub fn agree_with_batches(net: &mut dyn Subject) {
+    on_every_instruction_set(|| batches_equal_points(&mut Trial::new(net, 0)));
+}
+
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

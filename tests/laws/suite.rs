@@ -57,8 +57,8 @@ symplectonet! {
         R: poly(3),
         m, k: constant(1.0);
 
-    struct Coordinates(h) = C^-1 o qSh(h * F) o C
-    where C = pScale((1 + m) * S) o pMix(exp(m) * X) o qScale((h - m) * S), F, S: quad, X: mlp(3), m: constant(0.0);
+    struct Coordinates(h) = C^-1 o [Ridge(4 * h * R); 3]^-1 o qSh(h * F) o C
+    where C = pScale((1 + m) * S) o pMix(exp(m) * X) o qScale((h - m) * S), R: poly(6), F, S: quad, X: mlp(3), m: constant(0.0);
 }
 
 /// A release build's kernels, unoptimised, have frames of megabytes.
@@ -125,5 +125,16 @@ fn ridges_of_polynomials_made_at_run_time() {
     for planes in 1..=4 {
         let double = &mut dynamic::Interpreted::<f64>::new(formula, planes);
         laws::obey(double, &mut dynamic::Interpreted::<f32>::new(formula, planes), &[]);
+    }
+}
+
+/// One point takes a run of ridges by other arithmetic than a batch, which differs with the degree.
+#[test]
+#[cfg(feature = "dynamic")]
+fn a_point_and_a_batch_agree_on_ridges_of_every_degree() {
+    for (degree, angles) in (1..=10).zip(["", "#[angles(q2)]"].into_iter().cycle()) {
+        let formula =
+            format!("{angles} [Ridge(R); 3]^2 o qSh(K) where R: poly({degree}), K: each(|p| p^2 / 4)");
+        laws::agree_with_batches(&mut dynamic::Interpreted::<f64>::new(&formula, 2));
     }
 }

@@ -39,6 +39,16 @@ symplectonet! {
         R: each(|s| { let e = exp(-c * s^2); e * tanh(s) + ln(1 + e).powf(STEP) }; c = 2 * STEP),
         Kin: each(|p| sqrt(K + p * p));
 
+    /// A flow, shared constants, sums and features, in learned coordinates.
+    pub struct Physical(h) = C^-1 o Flow(h / m * H) o Damp(h * m * g) o [Ridge(R); 1] o C
+    where
+        C = pScale(S) o pMix(m * S) o qScale(S),
+        H: formula(|q[2], p[2]| sum(i in 0..2; abs(p[i])^3 + m * atan2(q[i], asin(p[(i + 1) % 2]))))
+            + mlp(4; of = |x[4]| each(i in 0..3; [x[i] - x[i + 1], STEP])),
+        R: poly(3),
+        S: quad,
+        m: constant(2 * STEP);
+
     /// Not used, and not warned about.
     #[allow(dead_code)]
     struct Private = pSh(G) o qSh(F);

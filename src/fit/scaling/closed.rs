@@ -28,10 +28,12 @@ impl<'a> ClosedForms<'a> {
         layout.fields.iter().any(|field| field.has_features).then(|| {
             let mut metadata = String::new();
             write_metadata(&mut metadata, layout, planes).expect("a string takes any text");
-            let (_, formula) = read_metadata(&metadata).ok()?;
-            let plan = plan::plan(&ast::Network { stored: true, ..parse::text(formula).ok()? }).ok()?;
-            Some(Self { layout, plan, weights })
-        })?
+            let (_, formula) = read_metadata(&metadata).ok().expect("the metadata was just written");
+            let network = parse::text(formula).map(|network| ast::Network { stored: true, ..network });
+            let plan =
+                network.and_then(|network| plan::plan(&network)).expect("a network's formula has a plan");
+            Self { layout, plan, weights }
+        })
     }
 
     /// The features of `field` in a block of this kind, if it has any. The number tells how much faster they cross

@@ -5,7 +5,8 @@ use quote::{format_ident, quote};
 
 use super::names::Names;
 use super::{Emitter, arithmetic, number};
-use symplecto_syntax::plan::{Part, Step};
+use symplecto_syntax::ast::{Block, Shape};
+use symplecto_syntax::plan::{Part, Step, Term};
 use symplecto_syntax::symbolic::{Factor, Leaf};
 
 /// A shared part of more blocks than this is a function of its own, so that code grows linearly.
@@ -141,8 +142,20 @@ impl Emitter<'_> {
             }
             Step::Copies { count, descending, steps } => {
                 let (count, index) = (arithmetic::size(count), &self.names.indices[context.depth]);
+                let order = context.order.reversed_if(*descending);
+                if let [Step::Block { kind: Block::Ridge, owner, factor }] = &steps[..]
+                    && let [Term::Learned { shape: Shape::Poly { .. }, .. }] =
+                        self.plan.owners[*owner].terms[..]
+                    && factor.slopes.is_empty()
+                {
+                    let (ridge, factor) =
+                        (self.block(Block::Ridge, *owner), self.factor(factor, context.signed));
+                    let turn =
+                        (order == Order::LastToFirst).then(|| quote!(let #index = #count - 1 - #index;));
+                    return quote!(pass.ridges(#count, #[inline(always)] |#index| { #turn #ridge }, #factor););
+                }
                 let body = self.steps(steps, Context { depth: context.depth + 1, ..context });
-                match context.order.reversed_if(*descending) {
+                match order {
                     Order::FirstToLast => quote!(for #index in 0..#count { #body }),
                     Order::LastToFirst => quote!(for #index in (0..#count).rev() { #body }),
                 }

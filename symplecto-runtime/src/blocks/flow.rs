@@ -141,7 +141,7 @@ impl<T: Real, N: Dim, M: Dim, P: Hamiltonian<T, M>> Block<T, N> for Flow<P, M> {
     /// depend on the others. One that never settles becomes NaN.
     #[inline(always)]
     fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (e, m, q, p) = (step.e, self.1.get(), z.q.as_mut(), z.p.as_mut());
             let (zero, one, half) = (e.zero(), step.c.constant(1.0), step.c * step.c.constant(0.5));
             let (middle, memo) = keep::<E>(m, memo);
@@ -209,7 +209,7 @@ impl<T: Real, N: Dim, M: Dim, P: Hamiltonian<T, M>> Block<T, N> for Flow<P, M> {
         v: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let ((mut midpoint, mut back), m) = (self.midpoint(step, back), self.1.get());
             let mut mean = step.e.buffer(self.1, step.e.zero(), &mut back.work);
             for i in 0..m {
@@ -232,7 +232,7 @@ impl<T: Real, N: Dim, M: Dim, P: Hamiltonian<T, M>> Block<T, N> for Flow<P, M> {
         w: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let ((mut midpoint, mut back), e, m) = (self.midpoint(step, back), step.e, self.1.get());
             let mut u = e.buffer(self.1, e.zero(), &mut back.work);
             let mut change = e.buffer(self.1, -e.zero(), &mut back.work);
@@ -258,7 +258,7 @@ impl<T: Real, N: Dim, M: Dim, P: Hamiltonian<T, M>> Block<T, N> for Flow<P, M> {
         (wq, wp): Input<E, N>,
         (memo, work): Memos<E>,
     ) -> E::Number {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (e, m, one, sink) = (step.e, self.1.get(), step.c.constant(1.0), &mut Sink::none());
             let (mut midpoint, Backprop { mut work, .. }) =
                 self.midpoint(step, Backprop { memo, work, sink });

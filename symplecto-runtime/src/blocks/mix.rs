@@ -92,7 +92,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Mix<P,
 
     #[inline(always)]
     fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (slope, memo) = keep::<E>(step.n.get(), memo);
             for i in 0..step.n.get() {
                 slope[i] = -step.e.zero();
@@ -112,7 +112,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Mix<P,
         v: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (slope, mut back) = kept(step.n.get(), back);
             let (amount, mut ds) = (Amount::of(&self.1, step.c, slope), step.empty(&mut back.work));
             self.0.pullback(step.at(q), v.q, &mut ds, back);
@@ -133,7 +133,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Mix<P,
         w: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let ((slope, mut back), e, n) = (kept(step.n.get(), back), step.e, step.n.get());
             let amount @ Amount { a, b, d, g, r, rho, .. } = Amount::of(&self.1, step.c, slope);
             let (along, read, phi) = (dot(a, w.p.as_ref()), dot(b, p.as_ref()), g * r);

@@ -19,7 +19,7 @@ pub use damp::{Damp, Rate};
 pub use flip::Flip;
 pub use flow::{Flow, flow_room};
 pub use mix::{Mix, Mixing};
-pub use ridge::{Direction, Ridge};
+pub use ridge::{Direction, PolyRidge, Ridge, apply_overlapped};
 pub use rotation::{Ellipses, Rotation};
 pub use scale::{PScale, QScale};
 pub use shear::{PShear, QShear};

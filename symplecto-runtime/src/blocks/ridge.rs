@@ -1,12 +1,13 @@
 //! `Ridge(R)`: s = c R′(y), with y = a·q + b·p; Q = q + s b; P = p − s a.
 
 use super::{Block, Input, Kind, Memos, Phase, Step};
-use crate::dim::{Const, Dim};
+use crate::dim::{Const, Dim, Len};
 use crate::engine::Engine;
 use crate::flat::flat;
 use crate::layout::Room;
 use crate::layout::{FieldRef, Group, Role, Tensor, Weights, has_bit};
 use crate::maths::{Lane, Real};
+use crate::potentials::poly::PolyKernel;
 use crate::potentials::{At, Backprop, Numbers, Potential, keep, kept};
 
 /// The trained direction (a, b). For an angle, aᵢ counts as 0.
@@ -152,5 +153,38 @@ impl<T: Real, N: Dim, P: Potential<T, Const<1>>, W: FieldRef<T>> Block<T, N> for
     fn fields(self, visit: &mut dyn FnMut(&[T])) {
         self.0.fields(visit);
         visit(self.1.numbers());
+    }
+}
+
+/// A ridge whose potential is a lone polynomial.
+pub type PolyRidge<W, D, A> = Ridge<PolyKernel<W, D>, A>;
+
+/// Applies `count` ridges to one point on a fixed number of planes, where each would wait for the one before.
+///
+/// A ridge moves z by a number t times a vector v that is known early. So the next one's y is (a, b)·z + t (a, b)·v,
+/// and only that last multiply-add waits for t.
+#[inline(always)]
+pub fn apply_overlapped<E: Engine, N: Dim, W: FieldRef<E::Real>, D: Len, A: FieldRef<E::Real>>(
+    count: usize,
+    ridge: impl Fn(usize) -> PolyRidge<W, D, A>,
+    step: Step<E, N>,
+    z: Phase<E, N>,
+) {
+    let (e, n, one) = (step.e, step.n, E::Real::of(1.0));
+    let (mut t, mut vq, mut vp) = (e.zero(), n.buffer(e.zero(), &mut []), n.buffer(e.zero(), &mut []));
+    for k in 0..count {
+        let Ridge(poly, direction) = ridge(k);
+        let (axis, (weight, offset)) = (Axis::of(&direction, step), poly.line(e));
+        let early = weight.mul_add(axis.project(n, z.q, z.p, one), offset);
+        let argument = (weight * axis.project(n, &vq, &vp, one)).mul_add(t, early);
+        for i in 0..n.get() {
+            (z.q[i], z.p[i]) = (t.mul_add(vq[i], z.q[i]), t.mul_add(vp[i], z.p[i]));
+            (vq[i], vp[i]) = (-e.zero(), -e.zero());
+        }
+        axis.push(n, step.c * weight, &mut vq, -(step.c * weight), &mut vp);
+        t = poly.slope_by_fours(at(step, &[argument]));
+    }
+    for i in 0..n.get() {
+        (z.q[i], z.p[i]) = (t.mul_add(vq[i], z.q[i]), t.mul_add(vp[i], z.p[i]));
     }
 }

@@ -86,7 +86,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotati
 
     #[inline(always)]
     fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (kept, mut memo) = keep::<E>(step.n.get(), memo);
             let Circles { u, v, action, r, inverse } = circles(self.1, step, (z.q, z.p), &mut memo);
             let mut frequency = step.empty(&mut memo);
@@ -110,7 +110,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotati
         d: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (frequency, mut back) = kept(step.n.get(), back);
             let Circles { u, v, action, r, inverse } = circles(self.1, step, (q, p), &mut back.work);
             let (mut dj, mut dphi) = (step.empty(&mut back.work), step.empty(&mut back.work));
@@ -138,7 +138,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotati
         w: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let ((frequency, mut back), one) = (kept(step.n.get(), back), step.c.constant(1.0));
             let Circles { u, v, action, r, inverse } = circles(self.1, step, (q, p), &mut back.work);
             let (mut dphi, mut dj) = (step.empty(&mut back.work), step.empty(&mut back.work));
@@ -172,7 +172,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>, W: FieldRef<T>> Block<T, N> for Rotati
         (wq, wp): Input<E, N>,
         (memo, mut work): Memos<E>,
     ) -> E::Number {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let Circles { u, v, r, inverse, .. } = circles(self.1, step, z, &mut work);
             let (frequency, mut sum) = (E::numbers(memo), step.e.zero());
             for i in 0..step.n.get() {

@@ -17,7 +17,7 @@ fn apply<E: Engine, N: Dim>(
     y: &mut Numbers<E, N>,
     memo: &mut [E::Unit],
 ) {
-    outline!(step.e, {
+    outline!(step.e, N, {
         let (kept, mut memo) = keep::<E>(step.n.get(), memo);
         let mut slope = step.empty(&mut memo);
         potential.gradient(step.at(x), step.c.constant(1.0), &mut slope, memo);
@@ -36,7 +36,7 @@ fn tangent<E: Engine, N: Dim>(
     (dx, dy): (&Numbers<E, N>, &mut Numbers<E, N>),
     back: Backprop<E>,
 ) {
-    outline!(step.e, {
+    outline!(step.e, N, {
         let (slope, mut back) = kept(step.n.get(), back);
         let mut ds = step.empty(&mut back.work);
         potential.pullback(step.at(x), dx, &mut ds, back);
@@ -55,7 +55,7 @@ fn pullback<E: Engine, N: Dim>(
     (wx, wy): (&mut Numbers<E, N>, &mut Numbers<E, N>),
     back: Backprop<E>,
 ) {
-    outline!(step.e, {
+    outline!(step.e, N, {
         let (slope, mut back) = kept(step.n.get(), back);
         let mut ds = step.empty(&mut back.work);
         for i in 0..step.n.get() {

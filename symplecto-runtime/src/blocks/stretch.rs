@@ -34,7 +34,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for Stretch<P> {
 
     #[inline(always)]
     fn apply<E: Engine<Real = T>>(self, step: Step<E, N>, z: Phase<E, N>, memo: &mut [E::Unit]) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (kept, mut memo) = keep::<E>(step.n.get(), memo);
             let (x, mut slope) = (products(step, (z.q, z.p), &mut memo), step.empty(&mut memo));
             self.0.gradient(step.at(&x), step.c.constant(1.0), &mut slope, memo);
@@ -54,7 +54,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for Stretch<P> {
         v: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (slope, mut back) = kept(step.n.get(), back);
             let (mut dx, mut ds) = (step.empty(&mut back.work), step.empty(&mut back.work));
             for i in 0..step.n.get() {
@@ -77,7 +77,7 @@ impl<T: Real, N: Dim, P: Potential<T, N>> Block<T, N> for Stretch<P> {
         w: Phase<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(step.e, {
+        outline!(step.e, N, {
             let (slope, mut back) = kept(step.n.get(), back);
             let (mut ds, mut dx) = (step.empty(&mut back.work), step.empty(&mut back.work));
             for i in 0..step.n.get() {

@@ -1,4 +1,4 @@
-//! Two ways to fill the lanes, under the same kernels.
+//! The ways to fill the lanes, under the same kernels.
 //!
 //! A batch puts [samples](SampleLanes) in lanes and broadcasts the weights. A single point puts
 //! [neurons](NeuronLanes) in lanes. Only the few matrix primitives of [`Engine`] differ.
@@ -8,12 +8,14 @@ mod dispatch;
 mod neurons;
 mod samples;
 mod scratch;
+mod uniform;
 
 pub use cells::{Sink, clear, if_large, offset, spare_cells, total};
 pub use dispatch::{InstructionSet, Target, Task, dispatch, vectorised};
 pub use neurons::NeuronLanes;
 pub use samples::SampleLanes;
 pub(crate) use scratch::{Kernel, on_stack};
+pub use uniform::UniformLanes;
 
 use crate::dim::{Dim, Len};
 use crate::maths::{Lane, Real, Vector, WIDEST};
@@ -139,8 +141,25 @@ pub trait Engine: Copy + 'static {
     }
 }
 
+/// Calls `kernel`, and is never inlined.
+#[inline(never)]
+pub fn apart<R>(kernel: impl FnOnce() -> R) -> R {
+    kernel()
+}
+
 /// Runs a block of code as a function of its own, with the engine's instructions.
+///
+/// Without vectors the compiler may inline it instead. That suits a fixed length, but would copy the interpreter's large
+/// kernels into every caller. So `outline!(e, N, …)` rules it out unless `N` is fixed.
 macro_rules! outline {
+    ($engine:expr, $len:ident, $body:expr) => {{
+        let (engine, kernel) = ($engine, $crate::engine::once(#[inline(always)] || $body));
+        if const { <$len as $crate::dim::Len>::FIXED.is_none() && <E::Unit as $crate::maths::Lane>::WIDTH == 1 } {
+            $crate::engine::apart(kernel)
+        } else {
+            engine.outline(kernel)
+        }
+    }};
     ($engine:expr, $body:expr) => {
         $engine.outline(
             #[inline(always)]
@@ -149,6 +168,12 @@ macro_rules! outline {
     };
 }
 pub(crate) use outline;
+
+/// Lets a closure have an attribute.
+#[inline(always)]
+pub fn once<R, F: FnOnce() -> R>(body: F) -> F {
+    body
+}
 
 /// Splits the last `len` elements off `spare`.
 #[inline(always)]

@@ -90,7 +90,7 @@ impl<W: Vector, const INLINE: bool> NeuronLanes<W, INLINE> {
 }
 
 /// The units of a layer, if the compiler knows them.
-const fn fixed_units<W: Vector, O: Len>() -> Option<usize> {
+pub(super) const fn fixed_units<W: Vector, O: Len>() -> Option<usize> {
     if let Some(len) = O::FIXED { Some(len.div_ceil(W::WIDTH)) } else { O::VECTORS }
 }
 

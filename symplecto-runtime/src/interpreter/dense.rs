@@ -1,7 +1,7 @@
 //! An `mlp` whose widths and activation are data.
 
 use crate::dim::{Dyn, Filling, Len};
-use crate::engine::{Engine, outline, split_end};
+use crate::engine::{Engine, apart, once, outline, split_end};
 use crate::layout::{FieldRef, Room};
 use crate::maths::{AnyActivation, Lane, Sigmoid, Sin, Softplus, Tanh};
 use crate::potentials::Backprop;
@@ -148,7 +148,7 @@ impl Layers for Widths<'_> {
         back: Backprop<E>,
         out: &mut [E::Unit],
     ) {
-        outline!(entry.e, self.first().pullback_into(entry, x, back, out));
+        outline!(entry.e, Dyn, self.first().pullback_into(entry, x, back, out));
     }
 }
 
@@ -167,10 +167,11 @@ fn layer_gradient<E: Engine, A: AnyActivation, O: Len>(
     memo: &mut [E::Unit],
     out: &mut [E::Unit],
 ) {
-    entry.e.outline(
+    let kernel = once(
         #[inline(always)]
         move || layers.gradient_into(entry, x, memo, out),
     );
+    if const { E::Unit::WIDTH == 1 } { apart(kernel) } else { entry.e.outline(kernel) }
 }
 
 /// An `mlp` with one copy of its weights.

@@ -8,7 +8,6 @@ mod dense;
 mod field;
 mod potential;
 mod program;
-mod small;
 mod walk;
 
 use core::any::Any;

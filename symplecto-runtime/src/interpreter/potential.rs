@@ -151,7 +151,7 @@ impl<'a, T: Real> Terms<'a, T> {
         out: &mut [E::Number],
         memo: &mut [E::Unit],
     ) {
-        outline!(at.e, {
+        outline!(at.e, Dyn, {
             let mut start = 0;
             for term in self.terms {
                 let memo = &mut memo[start..];
@@ -169,7 +169,7 @@ impl<'a, T: Real> Terms<'a, T> {
         out: &mut [E::Number],
         mut back: Backprop<E>,
     ) {
-        outline!(at.e, {
+        outline!(at.e, Dyn, {
             let mut start = 0;
             for term in self.terms {
                 let back = back.after(start);

@@ -2,6 +2,7 @@
 
 use std::vec::Vec;
 
+use crate::dim::Dyn;
 use crate::engine::{Engine, outline};
 use crate::maths::{Lane, Outlined};
 use crate::potentials::features::Vectors;
@@ -56,7 +57,7 @@ impl Program {
     /// Writes the result of each operation to its place in `v`.
     #[inline(always)]
     pub(super) fn run<E: Engine>(&self, e: E, leaves: Leaves<E>, v: &mut [E::Number]) {
-        outline!(e, {
+        outline!(e, Dyn, {
             for i in 0..self.ops.len() {
                 v[i] = match self.ops[i] {
                     Op::Number(x) => e.zero().constant(x),

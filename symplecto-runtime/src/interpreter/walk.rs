@@ -6,7 +6,6 @@ use super::PADDING;
 use super::field::{Plain, Slot};
 use super::potential::{Shape, Term, Terms};
 use super::program::{Leaves, Program};
-use super::small::Small;
 use crate::blocks::{
     Damp, Flip, Flow, Kind, Mix, PScale, PShear, QScale, QShear, Ridge, Rotation, Stretch, TEMPORARIES,
 };
@@ -196,12 +195,19 @@ impl<'a, T: Real> Interpreter<'a, T> {
             if let Some((block, count, step, skipped)) = ridges
                 && let Some((slot, degree)) = self.polynomial_ridge(block)
             {
-                let (mut copy, factor) = (entered(copy, count, step), block.factor.value(pass));
-                for _ in 0..count {
-                    let poly = PolyKernel(Plain(slot.of(self.weights, copy)), Dyn(degree));
-                    pass.block(Small(Ridge(poly, block.own.of(self.weights, copy))), factor);
-                    copy = copy.wrapping_add_signed(step);
-                }
+                let (first, weights) = (entered(copy, count, step), self.weights);
+                pass.ridges(
+                    count as usize,
+                    #[inline(always)]
+                    |k| {
+                        let copy = first.wrapping_add_signed(step * k as isize);
+                        Ridge(
+                            PolyKernel(Plain(slot.of(weights, copy)), Dyn(degree)),
+                            block.own.of(weights, copy),
+                        )
+                    },
+                    block.factor.value(pass),
+                );
                 next += skipped;
                 continue;
             }

@@ -1,11 +1,12 @@
 //! The tangent, the Jacobian and the pullback at one point.
 
+use super::columns::Columns;
 use crate::chain::{Chain, fits, with_scratch};
 use crate::dim::{Dim, Len, may_hold};
 use crate::engine::{Engine, SampleLanes, Sink, Target, Task, dispatch};
 use crate::flat;
 use crate::lanes::{PhaseBuffer, Pick, scatter};
-use crate::maths::{Lane, Real, Scalar};
+use crate::maths::{Lane, Real, Scalar, Vector};
 use crate::passes::{Carry, Pull, Tape};
 
 /// A map, and a point.
@@ -19,10 +20,44 @@ struct Place<'a, T, C> {
 /// A Jacobian's four blocks, row by row. Each has its columns one after the other.
 pub type Quarters<'a, T> = [[&'a mut [T]; 2]; 2];
 
+/// A way to take tangents through a chain.
+trait Carrier<E: Engine> {
+    fn walk<C: Chain<E::Real>>(chain: C, pass: Carry<E, C::N>);
+}
+
+/// One by one.
+struct Plain;
+
+impl<E: Engine> Carrier<E> for Plain {
+    #[inline(always)]
+    fn walk<C: Chain<E::Real>>(chain: C, mut pass: Carry<E, C::N>) {
+        chain.first_to_last(&mut pass);
+    }
+}
+
+/// As the lanes of one point. That takes kernels of its own, which only the macro's dense networks get.
+struct InLanes;
+
+impl<W: Vector> Carrier<SampleLanes<W>> for InLanes {
+    #[inline(always)]
+    fn walk<C: Chain<W::Real>>(chain: C, mut pass: Carry<SampleLanes<W>, C::N>) {
+        if const { C::N::FIXED.is_some() && C::DENSE } {
+            chain.first_to_last(&mut Columns(pass));
+        } else {
+            chain.first_to_last(&mut pass);
+        }
+    }
+}
+
 impl<T: Real, C: Chain<T>> Place<'_, T, C> {
     /// Carries `tangents` to the image of the point.
     #[inline(never)]
-    fn carry<E: Engine<Real = T>>(self, e: E, tangents: &mut [E::Number], image: Option<&mut [T]>) {
+    fn carry<E: Engine<Real = T>, X: Carrier<E>>(
+        self,
+        e: E,
+        tangents: &mut [E::Number],
+        image: Option<&mut [T]>,
+    ) {
         let (chain, n) = (self.chain, self.chain.planes());
         with_scratch!(e: E, chain: C, 2, |scratch| {
             let (mut z, mut before) = (PhaseBuffer::new(e, n, &mut scratch), PhaseBuffer::new(e, n, &mut scratch));
@@ -30,7 +65,7 @@ impl<T: Real, C: Chain<T>> Place<'_, T, C> {
             let (memo, work) = scratch.split_at_mut(chain.room().units(E::SPAN));
             z.splat(self.z);
             let context = chain.context(e, registers.as_ref());
-            chain.first_to_last(&mut Carry { context, z: z.phase(), before: before.phase(), tangents, memo, work });
+            X::walk(chain, Carry { context, z: z.phase(), before: before.phase(), tangents, memo, work });
             if let Some(image) = image {
                 z.first(image);
             }
@@ -38,7 +73,11 @@ impl<T: Real, C: Chain<T>> Place<'_, T, C> {
     }
 
     /// The Jacobian, from `GROUPS` times as many unit tangents at a time as the engine has lanes.
-    fn jacobian<E: Engine<Real = T>, const GROUPS: usize>(self, e: E, [mut upper, mut lower]: Quarters<T>) {
+    fn jacobian<E: Engine<Real = T>, X: Carrier<E>, const GROUPS: usize>(
+        self,
+        e: E,
+        [mut upper, mut lower]: Quarters<T>,
+    ) {
         let (n, width) = (self.chain.planes(), E::Number::WIDTH);
         for first in (0..2 * n.get()).step_by(GROUPS * width) {
             let count = (2 * n.get() - first).min(GROUPS * width);
@@ -48,7 +87,7 @@ impl<T: Real, C: Chain<T>> Place<'_, T, C> {
                     flat::unpack_mut(tangents)[(j / width * 2 * n.get() + first + j) * width + j % width] =
                         Scalar(T::one());
                 }
-                self.carry(e, tangents, None);
+                self.carry::<E, X>(e, tangents, None);
                 for (group, v) in tangents.chunks_exact(2 * n.get()).enumerate() {
                     place(&v[..n.get()], n, first + group * width, &mut upper);
                     place(&v[n.get()..], n, first + group * width, &mut lower);
@@ -93,7 +132,7 @@ impl<T: Real, C: Chain<T>> Task<T> for Tangent<'_, T, C> {
     fn run<W: Target<Real = T>>(self, vector: W) {
         let Self { place, mut v, image } = self;
         let len = v.len();
-        place.carry(vector.point(), flat::take(Scalar(T::zero()), &mut v, len), Some(image));
+        place.carry::<_, Plain>(vector.point(), flat::take(Scalar(T::zero()), &mut v, len), Some(image));
     }
 }
 
@@ -164,9 +203,9 @@ pub fn tangent_all<T: Real, C: Chain<T>>(chain: C, parameters: &[T], states: &mu
     dispatch(Tangents { chain, parameters, states, deviations });
 }
 
-struct Columns<'a, T, C>(Place<'a, T, C>, Quarters<'a, T>);
+struct Differentiate<'a, T, C>(Place<'a, T, C>, Quarters<'a, T>);
 
-impl<T: Real, C: Chain<T>> Task<T> for Columns<'_, T, C> {
+impl<T: Real, C: Chain<T>> Task<T> for Differentiate<'_, T, C> {
     type Output = ();
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
@@ -176,14 +215,14 @@ impl<T: Real, C: Chain<T>> Task<T> for Columns<'_, T, C> {
             && (const { C::N::FIXED.is_some() } || fills::<W>(place.chain.planes().get()))
         {
             if const { matches!(C::N::FIXED, Some(n) if n <= W::WIDTH || n > 128) } {
-                place.jacobian::<_, 2>(SampleLanes::<W>(vector), jacobian);
+                place.jacobian::<_, InLanes, 2>(SampleLanes::<W>(vector), jacobian);
             } else {
-                place.jacobian::<_, 7>(SampleLanes::<W>(vector), jacobian);
+                place.jacobian::<_, InLanes, 7>(SampleLanes::<W>(vector), jacobian);
             }
         } else if const { matches!(C::N::FIXED, Some(1)) } {
-            place.jacobian::<_, 2>(vector.point(), jacobian);
+            place.jacobian::<_, Plain, 2>(vector.point(), jacobian);
         } else {
-            place.jacobian::<_, 10>(vector.point(), jacobian);
+            place.jacobian::<_, Plain, 10>(vector.point(), jacobian);
         }
     }
 }
@@ -199,7 +238,7 @@ pub fn jacobian<'a, T: Real, C: Chain<T>>(
     z: &'a [T],
     jacobian: Quarters<'a, T>,
 ) {
-    chain.on_point(Columns(Place { chain, parameters, z }, jacobian));
+    chain.on_point(Differentiate(Place { chain, parameters, z }, jacobian));
 }
 
 struct Pullback<'a, T, C> {

@@ -1,6 +1,7 @@
 //! A network, or a named part of one, at fixed values of the family's parameters: a map.
 
 pub mod batch;
+mod columns;
 pub mod derivatives;
 pub mod point;
 

@@ -49,7 +49,7 @@ pub trait Features<T: Real>: Copy {
 
 /// The features of field number `ID` of a network, which read `C` constants. The macro writes them out.
 pub trait ClosedFeatures<const ID: usize, const C: usize> {
-    /// See [`Features::run`].
+    /// Hands each result of a stage, with its index, to `finish`.
     fn run<L: Lane>(
         stage: Stage,
         x: &[L],
@@ -145,7 +145,7 @@ impl<T: Real, N: Dim, F: Features<T>, U: Potential<T, F::Width>> Potential<T, N>
         out: &mut Numbers<E, N>,
         memo: &mut [E::Unit],
     ) {
-        outline!(at.e, {
+        outline!(at.e, N, {
             let ((groups, width), stride) = (self.0.shape(), self.1.room().units(E::SPAN));
             let (y, memo) = keep::<E>(groups * width.get(), memo);
             let (s, memo) = keep::<E>(y.len(), memo);
@@ -181,7 +181,7 @@ impl<T: Real, N: Dim, F: Features<T>, U: Potential<T, F::Width>> Potential<T, N>
         out: &mut Numbers<E, N>,
         back: Backprop<E>,
     ) {
-        outline!(at.e, {
+        outline!(at.e, N, {
             let ((groups, width), stride, n) = (self.0.shape(), self.1.room().units(E::SPAN), at.n.get());
             let (y, back) = kept(groups * width.get(), back);
             let (s, Backprop { memo, work, sink }) = kept(y.len(), back);

@@ -56,7 +56,7 @@ impl<E: Engine, N: Dim> At<'_, E, N> {
 /// all the blocks that use it. Otherwise the interpreter has made one of the whole sum.
 macro_rules! kernel {
     ($at:ident: $n:ty, $body:expr) => {{
-        let body = $crate::potentials::once(
+        let body = $crate::engine::once(
             #[inline(always)]
             || $body,
         );
@@ -64,12 +64,6 @@ macro_rules! kernel {
     }};
 }
 use kernel;
-
-/// Lets a closure have an attribute.
-#[inline(always)]
-fn once<F: FnOnce()>(body: F) -> F {
-    body
-}
 
 /// What a pullback works with.
 pub struct Backprop<'a, 's, E: Engine> {

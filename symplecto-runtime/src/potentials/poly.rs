@@ -117,6 +117,50 @@ impl<W, D: Len> PolyKernel<W, D> {
         }
         if ORDER == 0 { sum * y } else { sum }
     }
+
+    /// The w and the c of a polynomial of one input.
+    #[inline(always)]
+    pub(crate) fn line<E: Engine>(&self, e: E) -> (E::Number, E::Number)
+    where
+        W: FieldRef<E::Real>,
+    {
+        (e.splat(self.0.numbers()[0]), e.splat(self.0.numbers()[1]))
+    }
+
+    /// Its P′(y), where `at` holds y itself. Horner's rule in y⁴, on groups of four terms, has few steps in a row.
+    #[inline(always)]
+    pub(crate) fn slope_by_fours<E: Engine>(&self, at: At<E, Const<1>>) -> E::Number
+    where
+        W: FieldRef<E::Real>,
+    {
+        let (square, mut lower) = (at.x[0] * at.x[0], (self.1.get() - 1) / 4 * 4);
+        let mut sum = self.terms(at, lower, self.1.get() - lower);
+        while lower > 0 {
+            lower -= 4;
+            sum = sum.mul_add(square * square, self.terms(at, lower, 4));
+        }
+        sum
+    }
+
+    /// From one to four terms of P′(y) / y^`lower`, from the lowest on.
+    #[inline(always)]
+    fn terms<E: Engine>(&self, at: At<E, Const<1>>, lower: usize, count: usize) -> E::Number
+    where
+        W: FieldRef<E::Real>,
+    {
+        let (y, mut sum) = (at.x[0], self.coefficient::<E, _, 1>(at, lower + 1));
+        if count > 1 {
+            sum = self.coefficient::<E, _, 1>(at, lower + 2).mul_add(y, sum);
+        }
+        if count > 2 {
+            let mut upper = self.coefficient::<E, _, 1>(at, lower + 3);
+            if count > 3 {
+                upper = self.coefficient::<E, _, 1>(at, lower + 4).mul_add(y, upper);
+            }
+            sum = upper.mul_add(y * y, sum);
+        }
+        sum
+    }
 }
 
 impl<T: Real, N: Dim, W: FieldRef<T>, D: Len> Potential<T, N> for PolyKernel<W, D> {

@@ -115,9 +115,6 @@ pub fn features(features: &ast::Features, symbols: &mut Symbols) -> Result<Featu
     }
 
     let values = scope.program(&y, place)?;
-    if !values.leaves().any(|leaf| matches!(leaf, Leaf::Input(_))) {
-        return Err(place.error("these features do not depend on the inputs, so the potential has no force"));
-    }
     let (declared, weighted) = (values.declared(), scope.graph.dot(Leaf::Slope, &y));
     let force = scope.graph.gradient(weighted, &inputs);
     let gradient = scope.program(&force, place)?;
