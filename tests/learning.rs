@@ -105,6 +105,7 @@ fn failures_name_their_cause() {
     assert!(learn(counted(), &[0.0; 3]).contains("not whole states"));
     assert!(learn(counted(), &[f64::NAN; 2]).contains("no finite start"));
     assert!(learn(counted().angles(&[0]), &starts(0.1)).contains("angle"));
+    assert!(learn(counted().turns(1 << 40), &starts(0.1)).contains("2 GiB"));
     assert_eq!(calls.get(), 0);
     assert!(learn(tracker(), &starts(0.1)).contains("no segment"));
     assert!(learn(tracker().segment(step(1.0, 1.0)), &[2.0, 0.0]).contains("only 0 particles"));

@@ -16,7 +16,9 @@ from typing import Any
 import numpy as np
 import symplecto as sp
 
-MAP = sp.Map("[Ridge(R); 96] o [pSh(G) o qSh(F); 3] where R: poly(5), F, G: quad", 2)
+# As large as a ring's map. The rotation keeps the untrained ridges from losing particles.
+ROTATION = "F: each(|p| p^2 / 2), G: each(|q| -(q^2) / 2)"
+MAP = sp.Map(f"[Ridge(R); 96] o pSh(G) o qSh(F) where R: poly(5), {ROTATION}", 2)
 STEPS = 200
 
 
@@ -25,7 +27,7 @@ def timed(label: str, executor: Executor, z: np.ndarray, expected: np.ndarray) -
     start = time.perf_counter()
     w = MAP.advance(z, STEPS, executor=executor)
     seconds = time.perf_counter() - start
-    assert np.isfinite(w).all() and w.tobytes() == expected.tobytes(), "the bits differ"
+    assert w.tobytes() == expected.tobytes(), "the bits differ"
     print(f"{label}: {seconds:.2f} s, with the same bits")
     return seconds
 
@@ -50,6 +52,7 @@ def main() -> None:
     z = np.random.default_rng(0).uniform(-0.01, 0.01, (1_000_000, 4))
     print(f"the map is {len(pickle.dumps(MAP))} bytes, and has {MAP.weights.size} weights")
     expected = MAP.advance(z, STEPS)
+    assert np.isfinite(expected).all()
     if sys.argv[1:] == ["dask"]:
         return dask(z, expected)
     from mpi4py.futures import MPIPoolExecutor

@@ -1,11 +1,15 @@
 """Magnetic fields of simsopt as steps to learn from. A state is (R, Z), in a plane of constant φ."""
 
+import threading
 from typing import Any
 
 import numpy as np
 
 from . import _arrays
 from ._arrays import Array
+
+# A field holds the points that it was last given, so threads take turns.
+_IN_USE = threading.Lock()
 
 
 class Step:
@@ -29,7 +33,7 @@ class Step:
     def __call__(self, z: Array) -> Array:
         start = _arrays.states(z, 2)
         z, h = start.reshape(-1, 2).astype(float), self.span / self.steps
-        with np.errstate(all="ignore"):
+        with _IN_USE, np.errstate(all="ignore"):
             direction = np.sign(self._slope(self.phi, z)[1])
             for phi in self.phi + h * np.arange(self.steps):
                 a, toroidal = self._slope(phi, z)

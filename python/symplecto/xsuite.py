@@ -3,6 +3,7 @@
 A state is (x, y, px, py), or (x, y, zeta, px, py, pzeta).
 """
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from ._map import Map
 LOST = -400
 """The `state` of a particle whose image under an element's map is not finite."""
 
+# A tracker holds its flags, so threads take turns.
+_IN_USE = threading.Lock()
 _NAMES = {4: ("x", "y", "px", "py"), 6: ("x", "y", "zeta", "px", "py", "pzeta")}
 
 
@@ -35,8 +38,11 @@ class Step:
         self.line, self.delta, self.start, self.stop = line, delta, start, stop
 
     def __call__(self, z: Array) -> Array:
-        z, line = _arrays.states(z), self.line
-        names = _names(z.shape[-1])
+        with _IN_USE:
+            return self._track(_arrays.states(z))
+
+    def _track(self, z: Array) -> Array:
+        line, names = self.line, _names(z.shape[-1])
         if line.tracker is None:
             line.build_tracker()
         coordinates = dict(zip(names, np.array(z.reshape(-1, len(names)).T, float)))

@@ -104,6 +104,12 @@ def test_steps(starts, images, segments, factor):
         sp.learn([step] * segments, starts, network=CELL, iterations=3, samples=30)
 
 
+@given(name=st.sampled_from(["samples", "turns", "tasks", "angles"]), value=SMALL | st.just(10**12))
+def test_sampling(name, value):
+    with result_or_exception():
+        sp.learn(cell, states(20, 2), network=CELL, iterations=3, **{name: [value] if name == "angles" else value})
+
+
 @pytest.mark.parametrize("z", [[1j, 0], ["1", "2"], None, [True, False]])
 def test_what_is_no_real_number_is_refused(fitted, z):
     with pytest.raises(TypeError, match="real numbers"):

@@ -5,14 +5,16 @@ use std::fmt;
 
 use super::LearnError;
 use super::samples::Samples;
-use crate::DynNetwork;
 use crate::numerics::statistics::{Summary, evenly};
+use crate::{DynNetwork, FitError};
 
 /// Whatever a step may fail with.
 pub type StepError = Box<dyn Error + Send + Sync>;
 
 type Step<'a> = dyn FnMut(&mut [f64]) -> Result<(), StepError> + 'a;
 
+/// The most numbers in the orbits of all starts.
+const RECORDED: usize = 1 << 28;
 /// The states on which segments are compared.
 const PROBES: usize = 32;
 /// Segments are identical if their images differ by at most this share of each component's spread.
@@ -96,8 +98,14 @@ impl<'a> Tracker<'a> {
 
     /// The states before each segment of each turn, and after the last. It ends early once all are lost.
     pub(super) fn follow(&mut self, starts: Vec<f64>, turns: usize) -> Result<Vec<Vec<f64>>, LearnError> {
+        let passages = turns.saturating_mul(self.len());
+        if passages.saturating_mul(starts.len().max(32)) > RECORDED {
+            let message =
+                format!("{turns} turns of these starts would record over 2 GiB: take fewer samples or turns");
+            return Err(FitError::Invalid(message).into());
+        }
         let mut frames = vec![starts];
-        for passage in 0..turns.saturating_mul(self.len()) {
+        for passage in 0..passages {
             let images = self.images(passage % self.len(), &frames[passage])?;
             let any_alive = images.chunks(self.width()).any(is_alive);
             frames.push(images);
