@@ -1,7 +1,8 @@
 # The crates as a user gets them: packaged, and then from a git URL under another name.
 source "$(dirname "$0")/tools.sh"
 
-crates='symplecto symplecto-macros symplecto-runtime symplecto-syntax'
+libraries='symplecto symplecto-macros symplecto-runtime symplecto-syntax'
+crates="$libraries symplecto-cli"
 # The first consumer below builds these archives. Cargo's own check would too, but on a second run it takes
 # the inner crates from its cache of the first.
 cargo package --locked --allow-dirty --no-verify $(printf -- '-p %s ' $crates)
@@ -37,7 +38,7 @@ consume() (
 {
     echo "symplecto = \"=$version\""
     echo '[patch.crates-io]'
-    for crate in $crates; do echo "$crate = { path = \"$SCRATCH/$crate-$version\" }"; done
+    for crate in $libraries; do echo "$crate = { path = \"$SCRATCH/$crate-$version\" }"; done
 } | consume symplecto
 
 snapshot "$SCRATCH/repository"

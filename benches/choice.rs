@@ -1,7 +1,7 @@
 //! Fits with no options, on files of pairs.
 //!
 //! ```text
-//! cargo bench --bench choice -- [--seeds 3] [--network DEFINITION] STEM ...
+//! cargo bench --bench choice -- [--seeds 3] [--effort 1] [--network DEFINITION] STEM ...
 //! ```
 //!
 //! Each STEM names STEM.train.csv and STEM.test.csv. docs/accuracy.md says which files its figures are for.
@@ -12,7 +12,7 @@ use symplecto::Dataset;
 use symplecto::data::Reader;
 use symplecto::prelude::*;
 
-/// The mean squared error, and in rising order each pair's rms error over the spreads of the inputs.
+/// The mean squared error, and each pair's rms error over the spreads of the inputs.
 fn errors(net: &DynNetwork, test: &Dataset) -> (f64, Vec<f64>) {
     let (count, width) = (test.len(), 2 * test.planes());
     let mean = |of: &dyn Fn(usize) -> f64| (0..count).map(of).sum::<f64>() / count as f64;
@@ -28,8 +28,7 @@ fn errors(net: &DynNetwork, test: &Dataset) -> (f64, Vec<f64>) {
             .sum::<f64>()
             .min(f64::INFINITY)
     };
-    let mut relative = Vec::from_iter((0..count).map(|i| square(i, &|c| variances[c]).sqrt()));
-    relative.sort_by(f64::total_cmp);
+    let relative = Vec::from_iter((0..count).map(|i| square(i, &|c| variances[c]).sqrt()));
     (mean(&|i| square(i, &|_| 1.0)), relative)
 }
 
@@ -41,7 +40,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let (seeds, network) = (option("--seeds").map_or(Ok(1), |count| count.parse())?, option("--network"));
     let effort = option("--effort").map_or(Ok(1.0), |effort| effort.parse())?;
-    println!("| Data | Seed | Grade | Test mse | Best quarter | Median | 90% | Time | Network |");
+    println!(
+        "| Data | Seed | Grade | Test mse | Best quarter | Median | 90% | Hold inside the region | Time | Network |"
+    );
     for stem in words {
         let read = |part: &str| Reader::new().open(format!("{stem}.{part}.csv"))?.dataset::<f64>();
         let (training, test, name) =
@@ -56,12 +57,17 @@ fn main() -> Result<(), Box<dyn Error>> {
                 }
                 None => fit.map(&training)?,
             };
-            let (mse, relative) = errors(&net, &test);
+            let (mse, mut relative) = errors(&net, &test);
+            let inside =
+                Vec::from_iter((0..test.len()).filter(|&i| report.region.contains_slice(test.input(i))));
+            let held =
+                format!("{} of {}", inside.iter().filter(|&&i| relative[i] < 1e-3).count(), inside.len());
+            relative.sort_by(f64::total_cmp);
             let shares = [0.25, 0.5, 0.9]
                 .map(|share| format!("{:.1e}", relative[(share * relative.len() as f64) as usize]));
             let (grade, time, formula) = (report.grade, report.elapsed, net.formula());
             println!(
-                "| {name} | {seed} | {grade} | {mse:.1e} | {} | {time:.1?} | {formula} |",
+                "| {name} | {seed} | {grade} | {mse:.1e} | {} | {held} | {time:.1?} | {formula} |",
                 shares.join(" | ")
             );
         }

@@ -116,6 +116,12 @@ mod manual {
     #[cfg(all(feature = "dynamic", feature = "fit"))]
     #[doc = include_str!("../docs/learning.md")]
     mod learning {}
+    #[cfg(feature = "fit")]
+    #[doc = include_str!("../docs/measured.md")]
+    mod measured {}
+    #[cfg(all(feature = "dynamic", feature = "fit"))]
+    #[doc = include_str!("../docs/choosing.md")]
+    mod choosing {}
     #[doc = include_str!("../docs/peers.md")]
     mod peers {}
     #[doc = include_str!("../docs/reports.md")]

@@ -3,12 +3,10 @@
 //! ```text
 //! cargo bench --bench robustness -- sweep [CASES]
 //! cargo bench --bench robustness -- validation [CASES]
-//! cargo bench --bench robustness -- machines FOLDER [NAME ...]
 //! cargo bench --bench robustness -- heuristics [NAME ...]
 //! ```
 
 mod heuristics;
-mod machines;
 mod sweep;
 mod systems;
 mod validation;
@@ -19,9 +17,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     match Vec::from_iter(words.iter().map(String::as_str))[..] {
         [] | ["sweep", ..] => sweep::run(cases(24)?),
         ["validation", ..] => validation::run(cases(105)?),
-        ["machines", folder, ref names @ ..] => machines::run(folder.as_ref(), names)?,
         ["heuristics", ref names @ ..] => heuristics::run(names),
-        _ => return Err("take sweep, validation, machines FOLDER or heuristics".into()),
+        _ => return Err("take sweep, validation or heuristics".into()),
     }
     Ok(())
 }

@@ -24,50 +24,8 @@ pub struct Resumption {
     pub stop: Stop,
 }
 
-/// The result of a search that has not touched the held-out samples.
-#[cfg(feature = "dynamic")]
-#[derive(Clone)]
-pub struct Trial {
-    pub theta: Vec<f64>,
-    /// The logarithm of a relative mean squared error; lower is better.
-    pub score: f64,
-    /// The larger of the training and the validation error, and whether nearly all pairs hold.
-    pub error: f64,
-    pub holds: bool,
-    pub resumption: Resumption,
-    pub starts: usize,
-    /// For data that are noisy or incomplete.
-    pub measured: Option<Measured>,
-    cost: super::problem::Cost,
-    /// The samples that there are to train on.
-    samples: usize,
-}
-
-#[cfg(feature = "dynamic")]
-impl Trial {
-    /// The work of one iteration of a network that is this many times as large.
-    pub fn iteration_cost(&self, factor: f64) -> f64 {
-        let cost = self.cost.times(factor);
-        let samples = if self.measured.is_some() {
-            self.samples.min(cost.room())
-        } else {
-            cost.samples_for(8).max(1024)
-        };
-        if cost.affords_curvature(self.samples) || !self.cost.has_curvature {
-            cost.typical(samples.min(self.samples))
-        } else {
-            f64::INFINITY
-        }
-    }
-
-    /// Whether the data's noise is all the error there is.
-    pub fn explains_noise(&self) -> bool {
-        self.measured.as_ref().is_some_and(|measured| measured.explains_noise)
-    }
-}
-
 /// Trains the `winner` of a race until it is as good as the plan affords, or the data turn out to need their true states.
-fn train(
+pub fn train(
     job: &Job<'_>,
     settings: &Settings,
     search: &mut Search<'_, '_, '_>,
@@ -92,58 +50,6 @@ fn train(
         search.allow_rollouts(winner);
         let (iterations, stop) = (winner.iterations, search.train(winner));
         (winner.iterations > iterations).then(|| shoot(winner, search)).flatten().unwrap_or((stop, None))
-    })
-}
-
-/// Searches within the monitor's plan, from new weights or from those that are `kept`. Beside those, the others start so
-/// that they add nothing to the map.
-#[cfg(feature = "dynamic")]
-pub fn trial(
-    job: &Job<'_>,
-    settings: &Settings,
-    kept: Option<(Vec<Option<f64>>, Resumption)>,
-    monitor: &mut Monitor<'_>,
-) -> Result<Trial, FitError> {
-    let (given, tuning) =
-        (&job.model.weights(), &strategy::Tuning { extensions: 0, run_end: 1.0, ..settings.tuning });
-    let setup = Setup::new(job, settings, given)?;
-    let task = &setup.task(job, settings, given);
-    let mut weights = setup.chart.theta(&setup.chart.draw_neutral(&mut strategy::seeded_by(given)));
-    weights
-        .iter_mut()
-        .zip(kept.iter().flat_map(|kept| &kept.0))
-        .for_each(|(weight, kept)| *weight = kept.unwrap_or(*weight));
-    let (steps, (fresh, continued, x)) =
-        (&task.without_rollouts(), constants::charts(&setup.chart, task, &weights, false));
-    let mut search = Search::new(task, steps, tuning, monitor, settings.effort());
-    let (mut winner, starts) = match kept {
-        Some((_, resumption)) => (
-            search
-                .resume(Candidate::new(steps, tuning, &continued, x, resumption.origin), resumption.samples),
-            1,
-        ),
-        None => search.race(None, &fresh, given),
-    };
-    let (stop, measured) = train(job, settings, &mut search, &mut winner);
-    let (theta, score) = match &measured {
-        Some(measured) => (measured.theta.clone(), measured.criterion),
-        None => (winner.chart.theta(&winner.best.x), winner.best.score.value.ln()),
-    };
-    let Score { training_error, validation_error, .. } = winner.best.score;
-    Ok(Trial {
-        holds: assess::most_hold(task, &theta),
-        error: training_error.max(validation_error.unwrap_or(0.0)),
-        resumption: Resumption {
-            origin: winner.curriculum.origin,
-            samples: Some(winner.curriculum.size),
-            stop,
-        },
-        cost: task.cost,
-        samples: task.split.training.len(),
-        theta,
-        score,
-        starts,
-        measured,
     })
 }
 

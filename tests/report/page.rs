@@ -27,9 +27,13 @@ fn pendulum(stiffness: f64, friction: f64) -> Net {
 
 /// Six orbits, some of which go over the top.
 fn orbits(net: &Net, steps: usize) -> Pairs<f64, 1> {
+    trajectories(net, steps).into_pairs()
+}
+
+fn trajectories(net: &Net, steps: usize) -> Trajectories<f64, 1> {
     let orbit =
         |i: u8| net.orbit(State::new([0.0], [0.4 * f64::from(i)])).take(steps + 1).collect::<Vec<_>>();
-    Trajectories::new((1..=6).map(orbit)).unwrap().pairs()
+    Trajectories::new((1..=6).map(orbit)).unwrap()
 }
 
 fn listing(folder: &Path) -> Vec<String> {
@@ -50,7 +54,10 @@ fn cell(html: &str, name: &str) -> f64 {
 
 #[test]
 fn a_report_has_every_part() {
-    let data = orbits(&pendulum(1.3, 0.002), 300);
+    // Rounded states are noisy ones, which get a forecast.
+    let data = trajectories(&pendulum(1.3, 0.002), 300)
+        .map(|z| State::from_fn(|c| (1e6 * z[c]).round() / 1e6))
+        .unwrap();
     let mut net = Net::new(0);
     let report = net.fit(&data).unwrap();
     let page = Page::new(&net, &data)

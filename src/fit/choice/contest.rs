@@ -14,9 +14,8 @@ const LAST_ITERATIONS: f64 = 180.0;
 const LAST: f64 = 0.92;
 /// The fall of the score, ln 2, that pays for a larger network, unless its price is in the score.
 const PAYS: f64 = std::f64::consts::LN_2;
-/// That which pays for giving up a normal form that holds: 10 times in the rms error. Its orbits stay bounded for ever, which the
-/// end of one trajectory cannot test.
-const BOUNDED: f64 = 4.6;
+/// That which pays for giving up a structure: 10 times in the rms error.
+const CLEARLY: f64 = 4.6;
 /// The fall that a network which has not grown yet may hope for: 3,000 times in the rms error.
 const HOPE: f64 = 16.0;
 
@@ -24,7 +23,7 @@ struct Rival {
     entrant: Entrant,
     /// The fall of the score in its last growth, or 0 if that did not pay.
     gain: Option<f64>,
-    /// Whether that growth did better from the linear map than from the smaller network.
+    /// Whether that growth did better from a new start than from the smaller network.
     restarts: bool,
 }
 
@@ -40,29 +39,16 @@ impl Rival {
 fn beats(score: f64, best: &Entrant) -> bool {
     let margin = match best.design.family {
         _ if best.trial.explains_noise() => 0.0,
-        Family::NormalForm if best.trial.holds => BOUNDED,
+        // Its orbits stay bounded for ever, which the end of one trajectory cannot test.
+        Family::NormalForm if best.trial.holds => CLEARLY,
         _ => PAYS,
     };
     score < best.trial.score - margin
 }
 
 pub fn winner(arena: &mut Arena<'_, '_>) -> Result<Entrant, FitError> {
-    let mut entrants = Vec::<Entrant>::new();
-    let mut leader = 0;
-    for design in arena.first_designs() {
-        if entrants.get(leader).is_some_and(|best| arena.is_over(best) || best.trial.explains_noise()) {
-            break;
-        }
-        if design.coordinates.is_some() && entrants[leader].trial.holds && arena.is_symplectic() {
-            break;
-        }
-        entrants.push(arena.attempt(design, None, FIRST * arena.work())?);
-        if beats(entrants[entrants.len() - 1].trial.score, &entrants[leader]) {
-            leader = entrants.len() - 1;
-        }
-    }
-    let mut best = with_or_without_friction(arena, entrants.remove(leader))?;
-    let runner_up = entrants.into_iter().min_by(|a, b| a.trial.score.total_cmp(&b.trial.score));
+    let (first, runner_up) = race(arena)?;
+    let mut best = with_or_without_friction(arena, first)?;
     let runner_up = runner_up.map(|mut other| {
         other.design.friction = best.design.friction;
         other
@@ -101,20 +87,44 @@ pub fn winner(arena: &mut Arena<'_, '_>) -> Result<Entrant, FitError> {
     if !best.design.friction && !best.trial.explains_noise() && arena.work_left() > 0.25 * arena.work() {
         best = with_or_without_friction(arena, best)?;
     }
-    if !arena.is_over(&best)
+    while !arena.is_over(&best)
         && best.trial.resumption.stop != Stop::Converged
-        && arena.work_left() > 0.25 * arena.work()
+        && arena.work_left() > 0.15 * arena.work()
     {
-        let longer = arena.attempt(
-            best.design,
-            Some(&best),
-            (0.1 * arena.work())
-                .max(ITERATIONS * best.trial.iteration_cost(1.0))
-                .min(0.8 * arena.work_left()),
-        )?;
-        best = if longer.trial.score < best.trial.score { longer } else { best };
+        let work = (0.05 * arena.work()).max(2.0 * ITERATIONS * best.trial.iteration_cost(1.0));
+        let longer = arena.attempt(best.design, Some(&best), work.min(0.8 * arena.work_left()))?;
+        let gain = best.trial.score - longer.trial.score;
+        best = if gain > 0.0 { longer } else { best };
+        if gain < PAYS {
+            break;
+        }
     }
     Ok(best)
+}
+
+/// Gives the leader among the first designs, and the best other one in the same coordinates.
+fn race(arena: &mut Arena<'_, '_>) -> Result<(Entrant, Option<Entrant>), FitError> {
+    let (mut entrants, mut leader, mut is_symplectic) = (Vec::<Entrant>::new(), 0, None);
+    for design in arena.first_designs() {
+        let best = entrants.get(leader);
+        // Coordinates give up the data's own symplectic form, so they need a cause.
+        let lacks_cause =
+            design.coordinates.is_some() && *is_symplectic.get_or_insert_with(|| arena.is_symplectic());
+        if best.is_some_and(|best| {
+            arena.is_over(best) || best.trial.explains_noise() || lacks_cause && best.trial.holds
+        }) {
+            break;
+        }
+        let entrant = arena.attempt(design, None, FIRST * arena.work())?;
+        if best.is_some_and(|best| beats(entrant.trial.score + if lacks_cause { CLEARLY } else { 0.0 }, best))
+        {
+            leader = entrants.len();
+        }
+        entrants.push(entrant);
+    }
+    let leader = entrants.remove(leader);
+    entrants.retain(|other| other.design.coordinates.is_some() == leader.design.coordinates.is_some());
+    Ok((leader, entrants.into_iter().min_by(|a, b| a.trial.score.total_cmp(&b.trial.score))))
 }
 
 /// The largest next size that is affordable, and whether it leaves no room for another.
@@ -126,15 +136,18 @@ fn next_size(arena: &Arena<'_, '_>, entrant: &Entrant) -> Option<(usize, bool)> 
         () if trial.measured.is_some() => 2 * size,
         () => 4 * size,
     };
-    if 2.0 * ITERATIONS * cost(most) + LAST_ITERATIONS * cost(most + most / 2) < arena.work_left() {
+    let most = most.min((size as f64 * trial.room_to_grow()) as usize);
+    if most > size + size / 4
+        && 2.0 * ITERATIONS * cost(most) + LAST_ITERATIONS * cost(most + most / 2) < arena.work_left()
+    {
         return Some((most, false));
     }
     let affordable = |&larger: &usize| LAST_ITERATIONS * cost(larger) < LAST * arena.work_left();
     Some(((size + size.div_ceil(4)..=most).rfind(affordable)?, true))
 }
 
-/// Trains the next size on from the rival's weights. A small network can bend its ridges into a shape that a larger one
-/// is slow to leave, so ridges also start again from the linear map.
+/// Trains the next size on from the rival's weights. A small network can bend into a shape that a larger one is slow to
+/// leave, so it also starts anew: ridges from the linear map, and others from the identity.
 fn grow(
     arena: &mut Arena<'_, '_>,
     Rival { entrant: smaller, restarts, .. }: Rival,
@@ -149,13 +162,17 @@ fn grow(
     if !(restarts && is_last) {
         kept = Some(arena.attempt(design, Some(&smaller), work)?);
     }
-    let may_restart =
-        design.family == Family::Ridges && design.coordinates.is_none() && smaller.trial.measured.is_none();
-    let falls_short = |kept: &Entrant| !is_last && may_restart && !arena.is_over(kept);
     let mut restarted = None;
-    if kept.as_ref().is_none_or(falls_short) {
-        let linear = arena.attempt(Design { size: 0, ..design }, None, 0.1 * FIRST * arena.work())?;
-        restarted = Some(arena.attempt(design, Some(&linear.restarting(&smaller)), work)?);
+    if kept.as_ref().is_none_or(|kept| !is_last && smaller.trial.measured.is_none() && !arena.is_over(kept)) {
+        let mut linear = None;
+        if design.family == Family::Ridges && design.coordinates.is_none() {
+            linear = Some(
+                arena
+                    .attempt(Design { size: 0, ..design }, None, 0.1 * FIRST * arena.work())?
+                    .restarting(&smaller),
+            );
+        }
+        restarted = Some(arena.attempt(design, linear.as_ref(), work)?);
     }
     // Where both ways end alike, the data are reversible only so far.
     let agree = kept

@@ -2,8 +2,9 @@
 
 use super::families::{Design, Signature};
 use super::transfer;
+use super::trial::{Trial, trial};
 use crate::fit::problem::{Stage, Step};
-use crate::fit::run::{self, Resumption, Trial};
+use crate::fit::run::{self, Resumption};
 use crate::fit::settings::Settings;
 use crate::fit::setup::Job;
 use crate::fit::strategy::{Monitor, Origin, Stop};
@@ -100,7 +101,7 @@ impl<'a, 'u> Arena<'a, 'u> {
         self.monitor.allot((2.0 * work / self.work_left()).clamp(0.0, 0.95));
         // Each network runs to its end, also the one that meets the tolerance without the friction of the one before.
         self.monitor.stop.take_if(|stop| *stop == Stop::Tolerance);
-        let trial = on_steps(&net, self.data, |job| run::trial(job, self.settings, kept, self.monitor))?;
+        let trial = on_steps(&net, self.data, |job| trial(job, self.settings, kept, self.monitor))?;
         self.monitor.stop.take_if(|stop| *stop == Stop::Tolerance);
         net.params_mut().copy_from_slice(&trial.theta);
         self.starts += if from.is_none() { trial.starts } else { 0 };

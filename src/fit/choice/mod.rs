@@ -4,6 +4,7 @@ mod contest;
 mod entrant;
 mod families;
 mod transfer;
+mod trial;
 
 use std::time::Instant;
 

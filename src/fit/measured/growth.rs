@@ -13,7 +13,7 @@ const SHORT: usize = 8;
 /// Longer windows are explained by the noise if their residuals' variance is up to this many times as large.
 const EXPLAINED: f64 = 1.25;
 /// The gain in χ² of an iteration that ends the training on windows that will still grow.
-const ROUGHLY: f64 = 2.0;
+pub const ROUGHLY: f64 = 2.0;
 
 impl Experiment<'_> {
     /// Lengthens windows of `length` rows while they follow the records to within the noise and `slack`, which is a share of
