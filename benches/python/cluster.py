@@ -57,7 +57,8 @@ def main() -> None:
         return dask(z, expected)
     from mpi4py.futures import MPIPoolExecutor
 
-    with MPIPoolExecutor() as pool:
+    # Between processes of one machine, a long message moves one piece each time that its sender polls.
+    with MPIPoolExecutor(backoff=1e-5) as pool:
         timed(f"{pool.num_workers} workers", pool, z, expected)
 
 

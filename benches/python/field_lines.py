@@ -1,5 +1,6 @@
-"""NCSX's field lines beside simsopt: `python benches/python/field_lines.py`. It draws `target/machines/ncsx.png`."""
+"""NCSX's field lines beside simsopt: `python benches/python/field_lines.py [EFFORT]`. It draws `target/machines/ncsx.png`."""
 
+import sys
 import time
 from pathlib import Path
 
@@ -29,7 +30,9 @@ def transform(orbits: np.ndarray, axis: np.ndarray) -> np.ndarray:
 def main() -> None:
     *_, periods, coils = get_data("ncsx", points_per_period=8)
     step = sp.simsopt.step(coils, periods)
-    fit = sp.learn(step, midplane(np.linspace(INNER, OUTER, 60)))
+    start = time.process_time()
+    fit = sp.learn(step, midplane(np.linspace(INNER, OUTER, 60)), effort=float(sys.argv[1]) if sys.argv[1:] else None)
+    cost = time.process_time() - start
     OUT.mkdir(parents=True, exist_ok=True)
     fit.map.save(OUT / "ncsx.safetensors")
     print(f"{fit}\n{fit.map}\n{fit.evaluations} evaluations")
@@ -47,19 +50,19 @@ def main() -> None:
     field = InterpolatedField(coils, 4, *grid, True, nfp=periods, stellsym=True)
     paces = []
     for _ in range(4):
-        start = time.perf_counter()
+        start = time.process_time()
         _, hits = compute_fieldlines(field, starts[:8, 0], starts[:8, 1], tmax=300, tol=1e-10, phis=[0.0])
-        paces.append((time.perf_counter() - start) / (periods * sum(map(len, hits))))
+        paces.append((time.process_time() - start) / (periods * sum(map(len, hits))))
     slow = min(paces)
     for lines, steps in [(4096, 200), (1, 100_000)]:
         z, times = midplane(np.linspace(INNER + 0.01, OUTER - 0.01, lines)), []
         for _ in range(3):
-            start = time.perf_counter()
+            start = time.process_time()
             fit.map.advance(z, steps, threads=1)
-            times.append((time.perf_counter() - start) / (lines * steps))
+            times.append((time.process_time() - start) / (lines * steps))
         fast = min(times)
         print(f"{lines} lines: {1e6 * slow:.0f} µs in simsopt, and {1e9 * fast:.0f} ns here: {slow / fast:.0f} times")
-    print(f"break-even: {fit.seconds / slow:.2g} periods of a line, for {fit.seconds:.0f} s of learning")
+    print(f"break-even: {cost / slow:.2g} periods of a line, for {cost:.0f} core-seconds of learning")
 
     _, axes = plt.subplots(1, 3, figsize=(9, 5), sharex=True, sharey=True, layout="constrained")
     many = fit.map.orbit(midplane(np.linspace(INNER, OUTER, 40)), 4000)

@@ -1,4 +1,4 @@
-"""Learned rings beside their trackers: `python benches/python/rings.py ebs|errors|lhc [--seconds S] [--line FILE]`.
+"""Learned rings beside their trackers: `python benches/python/rings.py ebs|errors|lhc [OPTIONS]`.
 
 `ebs` and `errors` are pyAT's `hmba.mat` and `err.mat`. `lhc` takes `test_data/hllhc_14/line_and_particle.json` of
 Xtrack's repository. The tracker's aperture takes up to ten minutes, so it is kept in `target/machines`, with the picture.
@@ -130,9 +130,9 @@ def pace(track: Track, z: np.ndarray, turns: int) -> float:
     """Seconds for each particle and turn, as the best of three runs."""
     times = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         assert np.isfinite(track(z, turns)).all()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times) / (len(z) * turns)
 
 
@@ -140,7 +140,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ring", choices=["ebs", "errors", "lhc"])
     parser.add_argument("--seconds", type=float, help="the fits' time limit")
-    parser.add_argument("--line", type=Path)
+    parser.add_argument("--effort", type=float)
+    parser.add_argument("--line", type=Path, help="the file for lhc")
     options = parser.parse_args()
     if options.ring == "lhc":
         ring = lhc(options.line)
@@ -153,7 +154,9 @@ def main() -> None:
     if not kept.exists():
         np.save(kept, aperture(ring, ring.track, rays))
 
-    fit = sp.learn(ring.segments, ring.place(launch(1000, 0.85)), time_limit=options.seconds)
+    starts, start = ring.place(launch(1000, 0.85)), time.process_time()
+    fit = sp.learn(ring.segments, starts, time_limit=options.seconds, effort=options.effort)
+    cost = time.process_time() - start
     fit.map.save(OUT / f"{options.ring}.safetensors")
     print(f"{fit}\n{fit.segments[0].map}\n{fit.evaluations} evaluations of {len(set(fit.segments))} distinct segments")
 
@@ -164,7 +167,7 @@ def main() -> None:
     slow = pace(ring.track, ring.place(launch(200, 0.2)), 4)
     fast = pace(lambda z, turns: fit.map.advance(z, turns, threads=1), ring.place(launch(4096, 0.2)), 20)
     print(f"a turn: {1e6 * slow:.0f} µs in {ring.tracker}, and {1e9 * fast:.0f} ns here: {slow / fast:.0f} times")
-    print(f"break-even: {fit.seconds / (slow - fast):.2g} particle-turns, for {fit.seconds:.0f} s of learning")
+    print(f"break-even: {cost / (slow - fast):.2g} particle-turns, for {cost:.0f} core-seconds of learning")
     theirs, ours = np.load(kept), aperture(ring, learned, rays)
     print(f"mean aperture: {theirs.mean():.4f} and {ours.mean():.4f}, {100 * (ours.mean() / theirs.mean() - 1):+.1f}%")
     shares = np.arange(1, 9) / 16

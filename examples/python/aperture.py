@@ -9,7 +9,7 @@ import symplecto as sp
 
 ring = at.load_lattice(str(files("machine_data") / "hmba.mat"))
 reach = np.array([12e-3, 7.5e-3, 1.7e-3, 2.8e-3])  # x, y, px, py: a little beyond the aperture
-fit = sp.learn(sp.pyat.segments(ring), np.random.default_rng(0).uniform(-1, 1, (1000, 4)) * reach, time_limit=30)
+fit = sp.learn(sp.pyat.segments(ring), np.random.default_rng(0).uniform(-1, 1, (1000, 4)) * reach)
 print(fit)
 
 angles = np.linspace(0.02, np.pi - 0.02, 61)

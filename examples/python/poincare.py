@@ -7,7 +7,7 @@ from simsopt.configs import get_data
 
 *_, periods, field = get_data("ncsx", points_per_period=8)
 starts = np.stack([np.linspace(1.601, 1.73, 60), np.zeros(60)], axis=1)  # (R, Z), from the axis outward
-fit = sp.learn(sp.simsopt.step(field, periods), starts, time_limit=30)
+fit = sp.learn(sp.simsopt.step(field, periods), starts)
 axis = fit.map.periodic_orbit(starts[0])
 print(fit, f"magnetic axis: R = {axis.state[0]:.6f} m", sep="\n")
 
