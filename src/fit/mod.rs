@@ -51,7 +51,3 @@ pub use settings::Fit;
 pub use strategy::{Progress, Stop};
 
 pub use crate::data::Data;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}

@@ -16,6 +16,8 @@ const LAST: f64 = 0.92;
 const PAYS: f64 = std::f64::consts::LN_2;
 /// That which pays for giving up a structure: 10 times in the rms error.
 const CLEARLY: f64 = 4.6;
+/// A first network with more than this relative error is cause enough to try learned coordinates.
+const ROUGH: f64 = 3e-3;
 /// The fall that a network which has not grown yet may hope for: 3,000 times in the rms error.
 const HOPE: f64 = 16.0;
 
@@ -62,10 +64,10 @@ pub fn winner(arena: &mut Arena<'_, '_>) -> Result<Entrant, FitError> {
         rivals.retain(|rival| {
             rival.gain.is_none_or(|gain| gain > 0.0)
                 && beats(rival.promise(), &best)
-                && next_size(arena, &rival.entrant).is_some()
+                && next_size(arena, rival).is_some()
         });
         // The leader goes on while it gains, but before it takes all the work that is left, the other has its turn.
-        let is_last = |rival: &Rival| next_size(arena, &rival.entrant).is_some_and(|(_, is_last)| is_last);
+        let is_last = |rival: &Rival| next_size(arena, rival).is_some_and(|(_, is_last)| is_last);
         match &mut rivals[..] {
             [] => break,
             [first, second]
@@ -111,7 +113,9 @@ fn race(arena: &mut Arena<'_, '_>) -> Result<(Entrant, Option<Entrant>), FitErro
         let lacks_cause =
             design.coordinates.is_some() && *is_symplectic.get_or_insert_with(|| arena.is_symplectic());
         if best.is_some_and(|best| {
-            arena.is_over(best) || best.trial.explains_noise() || lacks_cause && best.trial.holds
+            arena.is_over(best)
+                || best.trial.explains_noise()
+                || lacks_cause && best.trial.score < 2.0 * ROUGH.ln()
         }) {
             break;
         }
@@ -128,8 +132,8 @@ fn race(arena: &mut Arena<'_, '_>) -> Result<(Entrant, Option<Entrant>), FitErro
 }
 
 /// The largest next size that is affordable, and whether it leaves no room for another.
-fn next_size(arena: &Arena<'_, '_>, entrant: &Entrant) -> Option<(usize, bool)> {
-    let (size, trial) = (entrant.design.size, &entrant.trial);
+fn next_size(arena: &Arena<'_, '_>, rival: &Rival) -> Option<(usize, bool)> {
+    let (size, trial) = (rival.entrant.design.size, &rival.entrant.trial);
     let cost = |larger: usize| trial.iteration_cost(larger as f64 / size as f64);
     let most = match () {
         () if arena.has_tolerance() => size + size.div_ceil(2),
@@ -137,10 +141,15 @@ fn next_size(arena: &Arena<'_, '_>, entrant: &Entrant) -> Option<(usize, bool)> 
         () => 4 * size,
     };
     let most = most.min((size as f64 * trial.room_to_grow()) as usize);
-    if most > size + size / 4
-        && 2.0 * ITERATIONS * cost(most) + LAST_ITERATIONS * cost(most + most / 2) < arena.work_left()
+    let leaves_room = |&next: &usize| {
+        next > size + size / 4
+            && 2.0 * ITERATIONS * cost(next) + LAST_ITERATIONS * cost(next + next / 2) < arena.work_left()
+    };
+    // The last size takes one try alone, so a first growth must show which way is better.
+    if let Some(next) =
+        [most, most / 2].into_iter().take(if rival.gain.is_none() { 2 } else { 1 }).find(leaves_room)
     {
-        return Some((most, false));
+        return Some((next, false));
     }
     let affordable = |&larger: &usize| LAST_ITERATIONS * cost(larger) < LAST * arena.work_left();
     Some(((size + size.div_ceil(4)..=most).rfind(affordable)?, true))
@@ -148,11 +157,9 @@ fn next_size(arena: &Arena<'_, '_>, entrant: &Entrant) -> Option<(usize, bool)> 
 
 /// Trains the next size on from the rival's weights. A small network can bend into a shape that a larger one is slow to
 /// leave, so it also starts anew: ridges from the linear map, and others from the identity.
-fn grow(
-    arena: &mut Arena<'_, '_>,
-    Rival { entrant: smaller, restarts, .. }: Rival,
-) -> Result<Rival, FitError> {
-    let (size, is_last) = next_size(arena, &smaller).expect("it can grow");
+fn grow(arena: &mut Arena<'_, '_>, rival: Rival) -> Result<Rival, FitError> {
+    let (size, is_last) = next_size(arena, &rival).expect("it can grow");
+    let Rival { entrant: smaller, restarts, .. } = rival;
     let (design, needs) = (
         Design { size, ..smaller.design },
         ITERATIONS * smaller.trial.iteration_cost(size as f64 / smaller.design.size as f64),

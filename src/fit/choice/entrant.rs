@@ -8,7 +8,7 @@ use crate::fit::run::{self, Resumption};
 use crate::fit::settings::Settings;
 use crate::fit::setup::Job;
 use crate::fit::strategy::{Monitor, Origin, Stop};
-use crate::fit::{FitError, Report, conclude, knob};
+use crate::fit::{FitError, Report, conclude};
 use crate::model::AsModel;
 use crate::verdict::Verdict;
 use crate::{Dataset, DynNetwork};
@@ -99,23 +99,11 @@ impl<'a, 'u> Arena<'a, 'u> {
         let kept = from.map(|from| (transfer::kept(&from.net, &net), from.trial.resumption));
         self.monitor.plan(work);
         self.monitor.allot((2.0 * work / self.work_left()).clamp(0.0, 0.95));
-        // Each network runs to its end, also the one that meets the tolerance without the friction of the one before.
-        self.monitor.stop.take_if(|stop| *stop == Stop::Tolerance);
         let trial = on_steps(&net, self.data, |job| trial(job, self.settings, kept, self.monitor))?;
+        // A network that meets the tolerance is still tried without its friction.
         self.monitor.stop.take_if(|stop| *stop == Stop::Tolerance);
         net.params_mut().copy_from_slice(&trial.theta);
         self.starts += if from.is_none() { trial.starts } else { 0 };
-        if knob("trace", 0.0) > 0.0 {
-            eprintln!(
-                "{:6.1?} {:.2} {design:?} rms {:.2e} {:?} it {} {:?}",
-                self.monitor.began.elapsed(),
-                self.monitor.spent_overall(),
-                (trial.score / 2.0).exp(),
-                trial.resumption,
-                self.monitor.iterations(),
-                trial.measured.as_ref().map(|m| (m.criterion, m.denoised.window))
-            );
-        }
         Ok(Entrant { design, net, trial })
     }
 
