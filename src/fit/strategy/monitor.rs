@@ -123,6 +123,7 @@ impl<'a> Monitor<'a> {
     }
 
     /// Gives the next search this share of what is left of the user's limits.
+    #[cfg(feature = "dynamic")]
     pub fn allot(&mut self, share: f64) {
         let used = self.used().map_or(0.0, |(used, _)| used.min(0.999));
         self.allotted = (used, used + share * (1.0 - used));
@@ -171,12 +172,14 @@ impl<'a> Monitor<'a> {
     }
 
     /// The work that the user's limits allow, at the pace so far.
+    #[cfg(feature = "dynamic")]
     pub fn affordable(&self) -> f64 {
         let done = self.earlier + self.work;
         self.used().filter(|_| done > 0.0).map_or(f64::INFINITY, |(share, _)| done / share)
     }
 
     /// The user's limit, if it is tighter than the plan of all searches.
+    #[cfg(feature = "dynamic")]
     pub fn binding(&self) -> Option<Stop> {
         self.used()
             .filter(|_| self.overall.is_some_and(|all| self.affordable() < all))
