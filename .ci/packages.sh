@@ -42,4 +42,6 @@ consume() (
 } | consume symplecto
 
 snapshot "$SCRATCH/repository"
-echo "maps = { package = \"symplecto\", git = \"file://$SCRATCH/repository\" }" | consume maps
+# The command and the wheel build the other features from a git URL.
+features='default-features = false, features = ["files", "fit", "include"]'
+echo "maps = { package = \"symplecto\", git = \"file://$SCRATCH/repository\", $features }" | consume maps
