@@ -50,7 +50,7 @@ fn noisy(states: &[f64], share: f64, seed: u64) -> Vec<f64> {
 
 fn mean_and_spread(values: &[f64]) -> (f64, f64) {
     let mean = values.iter().sum::<f64>() / values.len() as f64;
-    (mean, (values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (values.len() - 1).max(1) as f64).sqrt())
+    (mean, (values.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / (values.len().max(2) - 1) as f64).sqrt())
 }
 
 fn trajectory(states: Vec<f64>) -> Result<Dataset, symplecto::DataError> {
@@ -115,7 +115,7 @@ fn constants(seeds: u64) -> Outcome {
                 found.push((constant.value, error));
             }
         }
-        let peer = if kind.ends_with("pairs") { Vec::new() } else { scipy(&all)? };
+        let peer = if kind.ends_with("pairs") { Vec::new() } else { scipy(&all, g)? };
         for (index, ((found, truth), name)) in found.iter().zip([K, g]).zip(["k", "g"]).enumerate() {
             let (values, errors): (Vec<f64>, Vec<f64>) = found.iter().copied().unzip();
             let ((mean, scatter), stated) = (mean_and_spread(&values), mean_and_spread(&errors).0);
@@ -132,13 +132,14 @@ fn constants(seeds: u64) -> Outcome {
 }
 
 /// SciPy's line for each constant, or none if it is not there.
-fn scipy(records: &[u8]) -> std::io::Result<Vec<String>> {
+fn scipy(records: &[u8], g: f64) -> std::io::Result<Vec<String>> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, records)?;
     let mut command = Command::new(std::env::var("PYTHON").unwrap_or("python3".into()));
     let output = command
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/noise/scipy_peer.py"))
         .arg(file.path())
+        .arg(g.to_string())
         .output();
     Ok(output.map_or(Vec::new(), |output| {
         String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect()

@@ -75,7 +75,7 @@ fn noise_biases_no_constant_and_the_errors_match_the_scatter() {
             (denoised.noise[0] / 0.04 - 1.0).abs() < 0.15 && (denoised.noise[1] / 0.32 - 1.0).abs() < 0.15,
             "{report}"
         );
-        assert!(error(&denoised.states, &truth, 0) < 0.008, "{report}");
+        assert!(denoised.window == 400 && error(&denoised.states, &truth, 0) < 0.008, "{report}");
     }
 }
 

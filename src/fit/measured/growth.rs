@@ -12,6 +12,8 @@ const LONGEST: usize = 8192;
 const SHORT: usize = 8;
 /// Longer windows are explained by the noise if their residuals' variance is up to this many times as large.
 const EXPLAINED: f64 = 1.25;
+/// One window that fails by chance parts a whole motion, so that happens to under one in e^RARE.
+const RARE: f64 = 14.0;
 /// The gain in χ² of an iteration that ends the training on windows that will still grow.
 pub const ROUGHLY: f64 = 2.0;
 
@@ -83,7 +85,7 @@ impl Experiment<'_> {
                 }
             }
             all += freedom;
-            if parts.len() == 1 || sum <= freedom * bound(freedom, 4.0) {
+            if parts.len() == 1 || sum <= bound(freedom.max(0.0), RARE) {
                 kept += if parts.len() == 1 { 0 } else { window.rows.len() };
                 windows.push(window.clone());
             } else {
@@ -98,11 +100,12 @@ impl Experiment<'_> {
             .zip(&longer.scales)
             .filter(|(scale, _)| **scale > 0.0)
             .map(|(old, new)| (old / new).powi(2));
-        (kept >= failed && mean(ratios) <= bound(all, 2.0)).then_some(windows)
+        (kept >= failed && mean(ratios) * all <= bound(all, 2.0)).then_some(windows)
     }
 }
 
-/// The largest ratio of variances that is explained, with `sigmas` standard deviations of chance on this many degrees of freedom.
-fn bound(freedom: f64, sigmas: f64) -> f64 {
-    EXPLAINED + sigmas * (2.0 / freedom.max(1.0)).sqrt()
+/// The largest sum of squares on this many degrees of freedom that is explained. Chance exceeds it with a probability
+/// under e^(−`rarity`), by Laurent and Massart's bound.
+fn bound(freedom: f64, rarity: f64) -> f64 {
+    EXPLAINED * freedom + 2.0 * (freedom * rarity).sqrt() + 2.0 * rarity
 }
