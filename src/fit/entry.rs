@@ -110,7 +110,9 @@ impl Fit<'_> {
             self.callback.as_ref().map(|lock| lock.lock().unwrap_or_else(PoisonError::into_inner));
         let callback = callback.as_mut().map(|callback| &mut ***callback as _);
         let monitor = &mut Monitor::new(self.settings.limits, callback, began);
-        let Some(threads) = self.settings.threads else { return work(monitor) };
+        // From outside a pool, every parallel step would wait for a wake-up. Inside the global one, fits would wait for each other.
+        let own = || rayon::current_thread_index().is_none().then(rayon::current_num_threads);
+        let Some(threads) = self.settings.threads.or_else(own) else { return work(monitor) };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         pool.map_err(|error| FitError::Threads(error.to_string()))?.install(|| work(monitor))
     }

@@ -39,7 +39,7 @@ pub fn train(
             chart: winner.chart,
             x: &winner.best.x,
             measure: &winner.curriculum.measure,
-            converged: winner.stalled,
+            converged: winner.has_converged(),
             reach: job.reach,
             forecast: settings.forecast,
         };

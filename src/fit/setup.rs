@@ -6,7 +6,7 @@ use super::problem::{Cost, Problem, Split, Stage, Step, Steps, Task, WATCHED, Wi
 use super::scaling::{self, Chart, Frame};
 use super::settings::Settings;
 use crate::Dataset;
-use crate::model::{BlockUse, Model};
+use crate::model::{BlockUse, Model, Precision};
 use crate::numerics::neighbours::Embedding;
 use crate::numerics::statistics::{mean, quantile};
 
@@ -84,6 +84,9 @@ impl Setup {
             return Err(FitError::NothingToTrain);
         }
         let cost = Cost::new(&layout, &blocks, chart.len(), split.len(), width);
+        let is_alone =
+            job.step.is_some_and(|step| step.stages.len() == 1) && model.precision() == Precision::Double;
+        let cost = if is_alone { cost.of_network_alone() } else { cost };
         let component_weights =
             settings.component_weights.clone().or(job.step.is_none().then(|| vec![1.0; width]));
         let embedding = Embedding::new(data, &some, &angles);

@@ -73,7 +73,14 @@ impl<'a> Fitted<'a> {
         let problem = &Scaled { problem: task.problem, chart: &self.chart, batch, scales: self.scales };
         let (weights, prior) =
             (&self.weights[..count(&batch.spans)], &Prior { alpha: 0.0, centre: Vec::new() });
-        let objective = Objective { problem, weights, loss: self.measure.loss, prior, curvature_samples: 0 };
+        let objective = Objective {
+            problem,
+            weights,
+            loss: self.measure.loss,
+            prior,
+            curvature_samples: 0,
+            pulls_back: false,
+        };
         let (residuals, mut jacobian) = (problem.residuals(&self.x), RowMajor::default());
         let factors: Vec<f64> = objective.robust_weights(&residuals).into_iter().map(f64::sqrt).collect();
         problem.jacobian(&self.x, &factors, &mut jacobian);

@@ -120,6 +120,7 @@ impl Experiment<'_> {
                 loss: shooting.loss,
                 prior: &estimate.prior,
                 curvature_samples: weights.len(),
+                pulls_back: false,
             };
             let mut value = objective.value(&estimate.x, &problem.orbits(&estimate.x).residuals);
             for _ in 0..PERIOD {
@@ -152,13 +153,8 @@ impl Experiment<'_> {
                     (weights.len() * self.records.width) as f64,
                     square(&estimate.prior.deviation(&estimate.x)),
                 );
-                estimate.prior.alpha = prior_strength(
-                    rows - estimate.determined,
-                    rows,
-                    deviation,
-                    Some(estimate.determined),
-                    1.0,
-                );
+                estimate.prior.alpha =
+                    prior_strength(rows - estimate.determined, rows, deviation, Some(estimate.determined), 0);
             }
             store(&mut some, &orbits);
             estimate.scales = scales;

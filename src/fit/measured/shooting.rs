@@ -227,7 +227,7 @@ impl<'a> Projected<'a> {
             .for_each(|(start, window)| window.follow(start, &change));
         let mut orbits = self.shooting.orbits(&theta, starts);
         self.shooting.correct(&theta, &mut orbits, tangents, &vec![1.0; tangents.windows.len()]);
-        // A step ends on one of its last two points.
+        // A step mostly ends on one of its last two points.
         let older = tried.len().saturating_sub(1);
         tried.drain(..older);
         tried.push((x.to_vec(), orbits.clone()));

@@ -9,9 +9,11 @@ use crate::fit::solve::Iteration;
 use crate::model::BlockUse;
 
 /// A multiply-add in a matrix product.
-const PRODUCT: f64 = 2.2e-11;
+const PRODUCT: f64 = 1.9e-11;
 /// An entry of the Jacobian.
-const ENTRY: f64 = 1.5e-9;
+const ENTRY: f64 = 1.3e-9;
+/// One that is read back from memory.
+const STORED: f64 = 3e-10;
 /// In the image of one sample: a weight, a neuron, and a component on its way through the solver.
 const WEIGHT: f64 = 4e-11;
 const NEURON: f64 = 8e-10;
@@ -35,12 +37,21 @@ pub struct Cost {
     pub width: usize,
     /// Whether the fit forms Gram matrices.
     pub has_curvature: bool,
+    /// See [`Objective::pulls_back`](crate::fit::solve::Objective::pulls_back).
+    pub pulls_back: bool,
 }
 
 impl Cost {
     pub fn new(layout: &Layout, blocks: &[BlockUse], unknowns: usize, samples: usize, width: usize) -> Self {
         let (mut cost, fields) = (
-            Self { unknowns, uses: 0, neurons: 2 * blocks.len(), width, has_curvature: true },
+            Self {
+                unknowns,
+                uses: 0,
+                neurons: 2 * blocks.len(),
+                width,
+                has_curvature: true,
+                pulls_back: false,
+            },
             fields(layout),
         );
         let read = blocks.iter().flat_map(|block| &block.fields).filter_map(|first| fields.get(first));
@@ -50,6 +61,14 @@ impl Cost {
         }
         let weights: usize = layout.tensors().map(|tensor| tensor.count()).sum();
         Self { has_curvature: width * weights <= SENSITIVITIES && cost.affords_curvature(samples), ..cost }
+    }
+
+    /// The same for residuals that are those of an f64 network alone, whose pullback is then exact and of known cost.
+    pub fn of_network_alone(self) -> Self {
+        Self {
+            pulls_back: 3.0 * self.images(128) < STORED * (128 * self.width * self.unknowns) as f64,
+            ..self
+        }
     }
 
     /// That of a network which is this many times as large.
@@ -72,11 +91,13 @@ impl Cost {
             return gradients;
         }
         let chained = sampled + batch.samples() - batch.spans.len();
-        let factorisation = PRODUCT * ((sampled * self.width).min(self.unknowns) as f64).powi(3) / 3.0;
+        let size = (sampled * self.width).min(self.unknowns) as f64;
+        let (factorisation, solves) =
+            (PRODUCT * size.powi(3) / 3.0, STORED * iteration.evaluations as f64 * size * size);
         let jacobian = ENTRY * (chained * self.width * self.uses) as f64;
         // The evidence takes about one more factorisation in four iterations.
         let algebra = self.gram(sampled) + (iteration.factorisations as f64 + 0.25) * factorisation;
-        gradients + jacobian + algebra * if iteration.refined { 3.0 } else { 1.0 }
+        gradients + solves + jacobian + algebra * if iteration.refined { 3.0 } else { 1.0 }
     }
 
     /// An iteration on windows with unknown first states. Each evaluation follows them twice, and few windows leave lanes empty.

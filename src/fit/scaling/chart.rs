@@ -96,32 +96,37 @@ impl Chart {
     }
 
     /// The derivative of θ(x) where it has the value `theta`.
-    pub fn tangent(&self, theta: &[f64]) -> Tangent<'_> {
+    pub fn tangent(&self, theta: &[f64]) -> Tangent {
+        // A weight that is neither trained nor a bias passes nothing on.
+        let mut passes = vec![false; theta.len()];
+        self.axes.iter().for_each(|axis| passes[axis.weight] = true);
+        self.terms.iter().for_each(|term| passes[term.bias] = true);
         let mut links = Vec::new();
         for &Term { bias, factor, weight, times } in self.terms.iter().rev() {
             links.push((weight, bias, factor * times.map_or(1.0, |other| theta[other])));
             links.extend(times.map(|other| (other, bias, factor * theta[weight])));
         }
-        links.retain(|&(.., slope)| slope != 0.0);
-        Tangent { axes: &self.axes, links }
+        links.retain(|&(weight, _, slope)| passes[weight] && slope != 0.0);
+        Tangent { axes: self.axes.iter().map(|axis| (axis.weight, axis.scale)).collect(), links }
     }
 }
 
 /// ∂θ/∂x.
-pub struct Tangent<'a> {
-    axes: &'a [Axis],
+pub struct Tangent {
+    /// Each coordinate's weight and scale.
+    axes: Vec<(usize, f64)>,
     /// (weight, bias, ∂bias/∂weight), in reverse order.
     links: Vec<(usize, usize, f64)>,
 }
 
-impl Tangent<'_> {
+impl Tangent {
     /// Writes `factor` times the gradient in x, given the one in θ, which it uses as scratch.
     pub fn pull(&self, by_theta: &mut [f64], factor: f64, by_x: &mut [f64]) {
         for &(weight, bias, slope) in &self.links {
             by_theta[weight] += slope * by_theta[bias];
         }
-        for (out, axis) in by_x.iter_mut().zip(self.axes) {
-            *out = factor * axis.scale * by_theta[axis.weight];
+        for (out, &(weight, scale)) in by_x.iter_mut().zip(&self.axes) {
+            *out = factor * scale * by_theta[weight];
         }
     }
 }

@@ -2,17 +2,20 @@
 //!
 //! With J frozen at x, a step δ solves Jᵀ r(x + δ) + α (x + δ − centre) + λ δ = 0. One Newton iteration from
 //! δ = 0 is the classical step, the second adds geodesic acceleration, and later ones add higher orders. They
-//! all share one Gram matrix and one factorisation, so each costs little more than the residuals.
+//! all share one Gram matrix and one factorisation, so each costs little more than the residuals. Anderson's acceleration
+//! lets them converge for longer steps.
 //!
 //! The robust loss enters as the factor √(ω ρ′) on each sample's residuals and rows of J.
 
+use super::anderson::{Anderson, Iterate};
 use super::{Iteration, Objective, Solver};
-use crate::numerics::linear::{Cholesky, Gram, Refined, RowMajor, add_scaled, dot, square};
+use crate::numerics::linear::{Cholesky, Gram, Refined, RowMajor, add_scaled, square};
 
-/// A correction must be at most this share of the one before.
-const CONTRACTION: f64 = 0.9;
-/// Corrections end when one gains less than this share of what the step has gained.
-const WORTHWHILE: f64 = 0.05;
+/// What a correction could remove must fall to this share of the least so far, with at most this many exceptions in a row.
+const CONTRACTION: f64 = 0.8;
+const SETBACKS: usize = 2;
+/// Corrections end when they could remove less than this share of what the step has gained.
+const WORTHWHILE: f64 = 0.1;
 /// The most dampings that an iteration tries.
 const TRIALS: usize = 12;
 /// The first λ, as a share of |r|².
@@ -28,8 +31,10 @@ pub struct Marquardt {
     damping: Option<f64>,
     jacobian: RowMajor,
     gram: Gram,
-    /// The last factor, and the shift α + λ of its diagonal.
-    factor: Option<(Cholesky, f64)>,
+    refined: Refined,
+    factor: Cholesky,
+    /// The shift α + λ of the factor's diagonal, if it is valid.
+    shift: Option<f64>,
 }
 
 impl Marquardt {
@@ -39,7 +44,9 @@ impl Marquardt {
             damping: None,
             jacobian: RowMajor::default(),
             gram: Gram::default(),
-            factor: None,
+            refined: Refined::default(),
+            factor: Cholesky::default(),
+            shift: None,
         }
     }
 
@@ -70,27 +77,31 @@ impl Solver for Marquardt {
         let first = || FIRST_DAMPING * square(&objective.scaled(&residuals, &factors));
         let (mut damping, least) =
             (self.damping.take().unwrap_or_else(first).max(1e-3 * alpha), self.gram.least_shift());
-        let refines = !dual && alpha + damping < least;
-        let refined = refines.then(|| Refined::new(&self.jacobian, &self.gram)).flatten();
-        damping = damping.max(if refined.is_some() { REFINED * least } else { least });
-        let mut done = Iteration { evaluations: 1, refined: refined.is_some(), ..Iteration::default() };
+        let refined = !dual && alpha + damping < least && self.refined.form(&self.jacobian, &self.gram);
+        damping = damping.max(if refined { REFINED * least } else { least });
+        let mut done = Iteration { evaluations: 1, refined, ..Iteration::default() };
         for trial in 0..TRIALS {
-            self.factor = None;
             let shift = alpha + damping;
-            let factor =
-                refined.as_ref().map_or_else(|| self.gram.factor(|_| shift), |refined| refined.factor(shift));
-            self.factor = factor.map(|factor| (factor, shift));
+            let is_definite = match refined {
+                true => self.refined.refactor(shift, &mut self.factor),
+                false => self.gram.refactor(|_| shift, &mut self.factor),
+            };
+            self.shift = is_definite.then_some(shift);
             done.factorisations += 1;
-            if let Some((factor, _)) = &self.factor {
-                let step = Step { solver: self, factor, damping, objective, factors: &factors, x };
-                if let Some((better, residuals, gain)) = step.solve(&residuals, &mut done.evaluations) {
-                    let change = match gain {
-                        0.5.. => 1.0 / 3.0,
-                        ..0.2 => 1.5,
-                        _ => 1.0,
-                    };
-                    (*x, self.damping) = (better, Some(damping * change));
-                    return Iteration { moved: true, residuals, ..done };
+            if is_definite {
+                let step = Step { solver: self, damping, objective, factors: &factors, x };
+                match step.solve(&residuals, &mut done.evaluations) {
+                    Outcome::Moved { point, residuals, gain } => {
+                        let change = match gain {
+                            0.5.. => 1.0 / 3.0,
+                            ..0.2 => 1.5,
+                            _ => 1.0,
+                        };
+                        (*x, self.damping) = (point, Some(damping * change));
+                        return Iteration { moved: true, residuals, ..done };
+                    }
+                    Outcome::AtMinimum => break,
+                    Outcome::Failed => {}
                 }
             }
             damping = damping.max(0.1 * alpha) * f64::from(3 << trial.min(3));
@@ -104,15 +115,14 @@ impl Solver for Marquardt {
 
     /// tr G (G + shift)⁻¹
     fn determined(&self) -> Option<f64> {
-        let (factor, shift) = self.factor.as_ref()?;
-        Some(factor.inverse_diagonal().iter().map(|entry| 1.0 - shift * entry).sum())
+        let shift = self.shift?;
+        Some(self.factor.inverse_diagonal().iter().map(|entry| 1.0 - shift * entry).sum())
     }
 }
 
 /// The equations of a step from `x` at one damping.
 struct Step<'a> {
     solver: &'a Marquardt,
-    factor: &'a Cholesky,
     damping: f64,
     objective: &'a Objective<'a>,
     /// √(ω ρ′) at `x`.
@@ -131,61 +141,79 @@ impl Step<'_> {
     }
 
     fn transposed_times(&self, r: &[f64]) -> Vec<f64> {
-        if self.solver.jacobian.rows() == r.len() {
+        if self.solver.jacobian.rows() == r.len() && !self.objective.pulls_back {
             return self.solver.jacobian.transposed_times(r);
         }
         self.objective.problem.pullback(self.x, &self.objective.scaled(r, self.factors))
     }
 
-    /// (JᵀJ + α + λ)⁻¹ (Jᵀ r + u)
-    fn newton(&self, r: &[f64], mut u: Vec<f64>) -> Vec<f64> {
-        if !self.solver.is_dual() {
-            add_scaled(&mut u, 1.0, &self.transposed_times(r));
-            return self.factor.solve_vector(u);
-        }
-        let (jacobian, mut rest) = (&self.solver.jacobian, r.to_vec());
-        u.iter_mut().for_each(|u| *u /= self.objective.prior.alpha + self.damping);
-        add_scaled(&mut rest, -1.0, &jacobian.times(&u));
-        add_scaled(&mut u, 1.0, &jacobian.transposed_times(&self.factor.solve_vector(rest)));
-        u
+    /// The Newton iteration from `point`, whose weighted residuals are `r`. Its matrix is JᵀJ + α + λ.
+    fn newton(&self, point: &[f64], r: &[f64]) -> Iterate {
+        let (Marquardt { jacobian, factor, .. }, prior) = (self.solver, self.objective.prior);
+        let deviation = prior.deviation(point);
+        let mut u = Vec::from_iter(
+            (0..point.len()).map(|i| prior.alpha * deviation[i] + self.damping * (point[i] - self.x[i])),
+        );
+        let mut gradient = self.transposed_times(r);
+        add_scaled(&mut gradient, 1.0, &u);
+        let correction = if self.solver.is_dual() {
+            let mut rest = r.to_vec();
+            u.iter_mut().for_each(|u| *u /= prior.alpha + self.damping);
+            add_scaled(&mut rest, -1.0, &jacobian.times(&u));
+            add_scaled(&mut u, 1.0, &jacobian.transposed_times(&factor.solve_vector(rest)));
+            u
+        } else {
+            factor.solve_vector(gradient.clone())
+        };
+        let mut next = point.to_vec();
+        add_scaled(&mut next, -1.0, &correction);
+        Iterate { gradient, correction, next }
     }
 
-    /// The best point that lowers the objective, its residuals, and its share of the gain that the linear model
-    /// predicts.
-    fn solve(&self, residuals: &[f64], evaluations: &mut usize) -> Option<(Vec<f64>, Vec<f64>, f64)> {
+    fn solve(&self, residuals: &[f64], evaluations: &mut usize) -> Outcome {
         let Self { objective, damping, x, .. } = *self;
-        let (prior, start) = (objective.prior, objective.value(x, residuals));
-        let (mut point, mut r) = (x.to_vec(), self.weighted(residuals));
-        let (mut best, mut lowest, mut previous, mut predicted) = (None, start, f64::INFINITY, 0.0);
-        for order in 0..self.solver.corrections {
-            let deviation = prior.deviation(&point);
-            let u = Vec::from_iter(
-                (0..x.len()).map(|i| prior.alpha * deviation[i] + damping * (point[i] - x[i])),
-            );
-            let correction = self.newton(&r, u.clone());
-            let size = square(&correction);
-            if !size.is_finite() || size > CONTRACTION * CONTRACTION * previous {
+        let (start, first) = (objective.value(x, residuals), self.newton(x, &self.weighted(residuals)));
+        let length = square(&first.correction);
+        let predicted = first.dot(&first) + damping * length;
+        if predicted.abs() <= f64::EPSILON * start {
+            return Outcome::AtMinimum;
+        }
+        let (mut point, mut anderson) = (first.next, Anderson::default());
+        let (mut best, mut lowest, mut least, mut setbacks) = (Outcome::Failed, start, f64::INFINITY, 0);
+        for order in 1..=self.solver.corrections {
+            if !square(&point).is_finite() {
                 break;
             }
-            if order == 0 {
-                predicted =
-                    dot(&correction, &self.transposed_times(&r)) + dot(&correction, &u) + damping * size;
-            }
-            add_scaled(&mut point, -1.0, &correction);
             let residuals = objective.problem.residuals(&point);
-            let value = objective.value(&point, &residuals);
-            (r, previous) = (self.weighted(&residuals), size);
+            let (value, r) = (objective.value(&point, &residuals), self.weighted(&residuals));
             *evaluations += 1;
-            let gained = lowest - value;
-            if gained > 0.0 {
+            if value < lowest {
                 lowest = value;
-                best = Some((point.clone(), residuals, (start - value) / predicted));
+                best = Outcome::Moved { point: point.clone(), residuals, gain: (start - value) / predicted };
             }
-            let all_there_is = start - lowest > (1.0 - WORTHWHILE) * predicted;
-            if all_there_is || (best.is_some() && gained < WORTHWHILE * (start - lowest)) {
+            if order == self.solver.corrections || start - lowest > (1.0 - WORTHWHILE) * predicted {
                 break;
             }
+            let now = self.newton(&point, &r);
+            let removable = now.dot(&now);
+            setbacks = if removable < CONTRACTION * least { 0 } else { setbacks + 1 };
+            least = least.min(removable);
+            let diverges = setbacks > SETBACKS || (order == 1 && square(&now.correction) > length);
+            // With little left to remove, the step is either done or past saving.
+            if diverges || removable < WORTHWHILE * (start - lowest).max((value - start) / 3.0) {
+                break;
+            }
+            point = anderson.next(now);
         }
         best
     }
+}
+
+enum Outcome {
+    /// The best point that lowers the objective, with its share of the gain that the linear model predicts.
+    Moved { point: Vec<f64>, residuals: Vec<f64>, gain: f64 },
+    /// More damping may help.
+    Failed,
+    /// The model predicts no gain that rounding would show.
+    AtMinimum,
 }

@@ -1,5 +1,6 @@
 //! Minimises Σ ωᵢ ρ(|rᵢ(x)|²) + α |x − centre|² over samples i. Nothing here knows of networks.
 
+mod anderson;
 mod lbfgs;
 mod loss;
 mod marquardt;
@@ -76,6 +77,8 @@ pub struct Objective<'a> {
     pub prior: &'a Prior,
     /// This many first samples stand for all in the curvature.
     pub curvature_samples: usize,
+    /// Whether a pullback is quicker than a product with the stored Jacobian, and as exact.
+    pub pulls_back: bool,
 }
 
 impl Objective<'_> {

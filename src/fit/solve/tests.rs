@@ -50,7 +50,8 @@ fn minima(residuals: impl Fn(&[f64]) -> Vec<f64>, start: &[f64], setting: Settin
     let weights = &vec![1.0; residuals(start).len()];
     let prior = &Prior { alpha: setting.alpha, centre: vec![Some(0.0); start.len()] };
     let (problem, curvature_samples) = (&Textbook(residuals), weights.len() / setting.thinning);
-    let objective = Objective { problem, weights, loss: setting.loss, prior, curvature_samples };
+    let objective =
+        Objective { problem, weights, loss: setting.loss, prior, curvature_samples, pulls_back: false };
     [&mut Marquardt::new(12) as &mut dyn Solver, &mut Lbfgs::default()].map(|solver| {
         let mut x = start.to_vec();
         (0..200).find(|_| !solver.iterate(&objective, &mut x).moved);
@@ -93,13 +94,31 @@ fn both_solvers_reach_the_known_minima() {
 fn corrections_follow_a_narrow_valley_in_fewer_iterations() {
     let problem = &Textbook(|x: &[f64]| vec![1e4 * (x[1] - x[0] * x[0]), 1.0 - x[0]]);
     let prior = &Prior { alpha: 0.0, centre: vec![None; 2] };
-    let objective =
-        Objective { problem, weights: &[1.0; 2], loss: RobustLoss::SQUARES, prior, curvature_samples: 2 };
+    let objective = Objective {
+        problem,
+        weights: &[1.0; 2],
+        loss: RobustLoss::SQUARES,
+        prior,
+        curvature_samples: 2,
+        pulls_back: false,
+    };
     let [plain, corrected] = [1, 12].map(|corrections| {
         let (mut solver, mut x) = (Marquardt::new(corrections), vec![-1.2, 1.0]);
         (0..10_000).position(|_| square(&solver.iterate(&objective, &mut x).residuals) < 1e-16).unwrap()
     });
     assert!(4 * corrected < plain, "{corrected} beside {plain}");
+}
+
+/// The plain iteration diverges, since 1 − A has eigenvalues of −2 and −4.
+#[test]
+fn anderson_solves_three_linear_equations_in_four_iterations() {
+    let (mut anderson, mut x) = (anderson::Anderson::default(), vec![0.0; 3]);
+    for _ in 0..4 {
+        let gradient = vec![3.0 * x[0] + x[1] - 5.0, 5.0 * x[1] + x[2] - 13.0, 0.5 * x[2] - 1.5];
+        let next = x.iter().zip(&gradient).map(|(x, g)| x - g).collect();
+        x = anderson.next(anderson::Iterate { correction: gradient.clone(), gradient, next });
+    }
+    assert_at([x.clone(), x], &[1.0, 2.0, 3.0], 1e-9);
 }
 
 /// With more unknowns than residuals Levenberg–Marquardt factors J Jᵀ, and with fewer JᵀJ.

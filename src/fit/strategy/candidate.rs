@@ -1,8 +1,9 @@
 //! One start: its weights, what it trains on, and the best that it has reached.
 
 use super::curriculum::{Curriculum, Origin};
+use super::descent::Descent;
 use super::score::Score;
-use super::tuning::{Tuning, has_stalled, prior_strength};
+use super::tuning::{Tuning, prior_strength};
 use crate::fit::problem::{Scaled, Task, WATCHED, count};
 use crate::fit::scaling::{Chart, Draw};
 use crate::fit::solve::{Objective, Prior, Solver};
@@ -10,8 +11,9 @@ use crate::numerics::linear::square;
 
 /// Iterations between changes to the curriculum and the prior.
 const PERIOD: usize = 4;
-/// With an error on unseen samples this many times that in training, a start takes more samples, or has memorised them.
-const OVERFITS: f64 = 2.0;
+/// With an error on unseen samples this many times that in training, a start takes more samples: once its score falls slowly, or
+/// at once. Or it has memorised them.
+const OVERFITS: [f64; 2] = [2.0, 8.0];
 const MEMORISES: f64 = 300.0;
 
 #[derive(Clone)]
@@ -31,13 +33,14 @@ pub struct Candidate<'a> {
     pub curriculum: Curriculum,
     pub iterations: usize,
     pub best: Snapshot,
-    /// The iteration and score of the last gain that counted.
-    gain: (usize, f64),
+    descent: Descent,
     /// The iteration from which the horizon may grow.
     next_horizon: usize,
     /// The loss's scale a period ago, if that was in the same stage of growth.
     stage_scale: f64,
+    /// Whether it is stuck, and has nothing new to learn from.
     pub stalled: bool,
+    at_minimum: bool,
     /// Whether it can pass through its samples, whose residuals then say nothing of other states.
     pub memorises: bool,
 }
@@ -49,7 +52,7 @@ impl<'a> Candidate<'a> {
         curriculum.measure.loss = score.loss;
         curriculum.prepare(task, tuning, &theta);
         let centre = chart.axes.iter().zip(&x).map(|(axis, &x)| (axis.draw != Draw::Given).then_some(x));
-        let (prior, gain) = (Prior { alpha: 0.0, centre: centre.collect() }, (0, score.value));
+        let (prior, descent) = (Prior { alpha: 0.0, centre: centre.collect() }, Descent::new(score.value));
         let memorises = score.gap > MEMORISES;
         let best = Snapshot { x: x.clone(), score, horizon: 1, iteration: 0 };
         let (next_horizon, stage_scale) = (tuning.horizon_iterations[0], f64::INFINITY);
@@ -61,10 +64,11 @@ impl<'a> Candidate<'a> {
             curriculum,
             iterations: 0,
             best,
-            gain,
+            descent,
             next_horizon,
             stage_scale,
             stalled: false,
+            at_minimum: false,
             memorises,
         }
     }
@@ -79,7 +83,12 @@ impl<'a> Candidate<'a> {
         }
         self.best = self.snapshot(task);
         self.curriculum.prepare(task, self.tuning, &self.chart.theta(&self.x));
-        (self.gain, self.stalled) = ((self.iterations, self.best.score.value), false);
+        (self.descent, self.stalled) = (Descent::new(self.best.score.value), false);
+    }
+
+    /// Whether it has stalled because its score no longer falls, and not just slowly.
+    pub fn has_converged(&self) -> bool {
+        self.stalled && (self.at_minimum || self.descent.is_flat() || self.descent.fall(3 * PERIOD) < 1.01)
     }
 
     /// Scores the weights, and suits the loss to them.
@@ -90,12 +99,18 @@ impl<'a> Candidate<'a> {
     }
 
     /// Takes one iteration, and gives its cost. `spent` is the share that is over of what the fit has for this start.
-    pub fn advance(&mut self, task: &Task<'_>, solver: &mut dyn Solver, spent: f64) -> f64 {
+    pub fn advance(&mut self, task: &Task<'_>, solver: &mut dyn Solver, spent: f64, effort: f64) -> f64 {
         let Curriculum { batch, scales, weights, measure, size, .. } = &self.curriculum;
         let curvature_samples = weights.len().min(task.cost.room());
         let problem = &Scaled { problem: task.problem, chart: self.chart, batch, scales };
-        let objective =
-            Objective { problem, weights, loss: measure.loss, prior: &self.prior, curvature_samples };
+        let objective = Objective {
+            problem,
+            weights,
+            loss: measure.loss,
+            prior: &self.prior,
+            curvature_samples,
+            pulls_back: task.cost.pulls_back,
+        };
         let iteration = solver.iterate(&objective, &mut self.x);
         let scored = task.trials.iter().map(|spans| count(spans)).sum::<usize>() + WATCHED.min(*size);
         let work = task.cost.of(&iteration, batch, curvature_samples) + task.cost.images(scored);
@@ -104,21 +119,19 @@ impl<'a> Candidate<'a> {
         let is_due = self.iterations.is_multiple_of(PERIOD);
         if is_due && iteration.moved && self.tuning.prior && self.chart.learns() {
             let (misfit, rows) = objective.inlying_misfit(&iteration.residuals);
-            let races = self.iterations as f64 / self.tuning.race_iterations as f64;
             self.prior.alpha = prior_strength(
                 misfit,
                 rows,
                 square(&self.prior.deviation(&self.x)),
                 solver.determined(),
-                races,
+                self.iterations,
             );
         }
         let now = self.snapshot(task);
-        if now.score.value < 0.99 * self.gain.1 || self.curriculum.outward.is_some() {
-            self.gain = (self.iterations, now.score.value);
-        }
-        if is_due || !iteration.moved {
-            self.review(task, &now.score, !iteration.moved, spent);
+        self.descent.record(now.score.value, work);
+        self.at_minimum = !iteration.moved;
+        if is_due || self.at_minimum {
+            self.review(task, &now.score, spent, effort);
         }
         // Where the objective has more samples than the score can tell apart, it knows better.
         let outranked = self.curriculum.size > WATCHED || task.split.validation.is_empty();
@@ -129,30 +142,34 @@ impl<'a> Candidate<'a> {
         work
     }
 
-    /// Moves the curriculum on. A start that is stuck, and has nothing new to learn from, has stalled.
-    fn review(&mut self, task: &Task<'_>, now: &Score, at_minimum: bool, spent: f64) {
+    /// Moves the curriculum on.
+    fn review(&mut self, task: &Task<'_>, now: &Score, spent: f64, effort: f64) {
         let (tuning, curriculum, theta) = (self.tuning, &mut self.curriculum, self.chart.theta(&self.x));
         if let Some((stage, _)) = curriculum.outward {
             // A stage goes on while its error is too large and falls fast, but all must be over in good time.
             let holds = tuning.loss_width.powi(2) * task.holds();
-            let pays = !at_minimum && (holds..0.85 * self.stage_scale).contains(&now.loss.scale);
+            let pays = !self.at_minimum && (holds..0.85 * self.stage_scale).contains(&now.loss.scale);
             let next = (stage + usize::from(!pays)).max(1 + (1.7 * spent * tuning.stages as f64) as usize);
             self.stage_scale = if next > stage { f64::INFINITY } else { now.loss.scale };
             curriculum.grow_to(task, tuning, next);
+            self.descent = Descent::new(now.value);
         } else {
             if tuning.balance {
                 curriculum.rebalance(task, &now.errors);
             }
             self.memorises |= now.gap > MEMORISES && curriculum.size == task.split.training.len();
-            let stuck = at_minimum || has_stalled(self.gain.0, self.iterations);
-            let widened = curriculum.widen(task, tuning, now.gap > OVERFITS);
+            // A map that does not hold is of no use yet, and may be on a plateau.
+            let is_slow = now.holds(task) && self.descent.is_slow(tuning.patience * effort.max(1.0));
+            let stuck = self.at_minimum || is_slow || self.descent.is_flat();
+            let overfits = now.gap > OVERFITS[usize::from(!stuck && self.descent.fall(3 * PERIOD) > 1.4)];
+            let widened = curriculum.widen(task, tuning, overfits);
             let lengthened =
                 (stuck || self.iterations >= self.next_horizon) && curriculum.lengthen(task, tuning, &theta);
             if lengthened {
                 self.next_horizon = self.iterations + tuning.horizon_iterations[1];
             }
             if lengthened || (widened && stuck) {
-                self.gain.0 = self.iterations;
+                self.descent.renew();
             }
             self.stalled = stuck && !widened && !lengthened;
         }

@@ -2,6 +2,7 @@
 
 mod candidate;
 mod curriculum;
+mod descent;
 mod monitor;
 mod score;
 mod tuning;
@@ -87,7 +88,7 @@ impl<'a, 'm, 'u> Search<'a, 'm, 'u> {
             && !(candidate.stalled || self.is_exact(candidate) || candidate.iterations >= iterations)
         {
             let spent = (self.monitor.spent() - self.began) / (1.0 - self.began);
-            let work = candidate.advance(self.task, &mut *self.solver, spent);
+            let work = candidate.advance(self.task, &mut *self.solver, spent, self.effort);
             self.monitor.record(&candidate.best.score, work);
         }
     }
@@ -145,15 +146,13 @@ impl<'a, 'm, 'u> Search<'a, 'm, 'u> {
                 && leader.as_ref().is_some_and(|other| other.stalled)
                 && own.max(other) < 1.05 * own.min(other);
             let best = leader.take().filter(|_| other <= own).unwrap_or(start);
-            keeps_core = is_new
-                && !keeps_core
-                && tuning.stages > 1
-                && best.best.score.value * task.width() as f64 > task.holds();
+            let holds = best.best.score.holds(task);
+            keeps_core = is_new && !keeps_core && tuning.stages > 1 && !holds;
 
             // The first start from the core is worth half the fit. Constants alone have nothing to draw.
             let spent = self.monitor.spent();
-            let end =
-                if keeps_core && starts <= 2 { 0.5 } else { tuning.race_end - 0.5 * spent / starts as f64 };
+            let race_end = if holds { tuning.held_race_end } else { tuning.race_end };
+            let end = if keeps_core && starts <= 2 { 0.5 } else { race_end - 0.5 * spent / starts as f64 };
             let is_last = starts >= if chart.learns() { tuning.starts } else { tuning.starts.min(3) };
             if agree || is_last || spent > end || self.is_exact(&best) || self.monitor.stop.is_some() {
                 if other <= own {
@@ -182,7 +181,8 @@ impl<'a, 'm, 'u> Search<'a, 'm, 'u> {
         }
         match self.monitor.exhausted(end) {
             _ if self.is_exact(winner) => Stop::Precision,
-            _ if winner.stalled => Stop::Converged,
+            _ if winner.has_converged() => Stop::Converged,
+            _ if winner.stalled => Stop::DiminishingReturns,
             stop => stop.unwrap_or(Stop::DiminishingReturns),
         }
     }
@@ -190,7 +190,7 @@ impl<'a, 'm, 'u> Search<'a, 'm, 'u> {
     /// A subset has found the map. The other samples of `task` then refine it in a few iterations, while affordable.
     pub fn take_in_the_rest(&mut self, winner: &mut Candidate<'_>, task: &'a Task<'a>) {
         let used = |monitor: &Monitor<'_>| [monitor.work, monitor.tightest().map_or(0.0, |(share, _)| share)];
-        let (all, mut iterations) = (task.split.training.len(), (winner.best.iteration / 3).max(12));
+        let (all, mut iterations) = (task.split.training.len(), (winner.best.iteration / 8).max(12));
         self.task = task;
         while winner.curriculum.size < all && self.monitor.stop.is_none() {
             let (before, first) = (used(self.monitor), winner.iterations);

@@ -24,6 +24,11 @@ pub struct Score {
 }
 
 impl Score {
+    /// Whether the usual sample holds.
+    pub fn holds(&self, task: &Task<'_>) -> bool {
+        self.value * task.width() as f64 <= task.holds()
+    }
+
     pub fn new(task: &Task<'_>, tuning: &Tuning, curriculum: &Curriculum, theta: &[f64]) -> Self {
         let (split, measure, holds) = (task.split, &curriculum.measure, task.holds());
         let training = &split.training[..curriculum.size.min(WATCHED)];

@@ -13,6 +13,10 @@ pub struct Tuning {
     /// The shares of it at which the race of starts and the winner's run end.
     pub race_end: f64,
     pub run_end: f64,
+    /// The share at which the race ends if its leader holds.
+    pub held_race_end: f64,
+    /// A map that holds trains on for this share of the work that brought it within twice its score.
+    pub patience: f64,
 
     /// The most starts, and the iterations that each gets. One whose score is still `hopeless` after a sixth of
     /// them gets no more.
@@ -55,6 +59,8 @@ impl Default for Tuning {
             extensions: 4,
             race_end: 0.3,
             run_end: 0.8,
+            held_race_end: 0.12,
+            patience: 0.75,
             starts: 12,
             race_iterations: 120,
             hopeless: 0.01,
@@ -64,7 +70,7 @@ impl Default for Tuning {
             horizon_iterations: [100, 16],
             tracking: 0.05,
             last_pass: true,
-            corrections: 12,
+            corrections: 30,
             prior: true,
             balance: true,
             loss_width: 6.0,
@@ -97,21 +103,22 @@ impl Tuning {
 /// MacKay's update: α is the residuals' variance over that of the weights which the data determine.
 ///
 /// `misfit` is the sum of `rows` squared residuals, and `deviation` that of the weights' squared deviations.
-/// Residuals that still fall after `races` times a race's iterations are less noise than misfit, so the prior fades.
-pub fn prior_strength(misfit: f64, rows: f64, deviation: f64, determined: Option<f64>, races: f64) -> f64 {
-    let misfit = misfit / races.max(1.0).powi(2);
+/// Residuals that still fall after many `iterations` are less noise than misfit, so the prior fades.
+pub fn prior_strength(
+    misfit: f64,
+    rows: f64,
+    deviation: f64,
+    determined: Option<f64>,
+    iterations: usize,
+) -> f64 {
+    let misfit = misfit / (iterations as f64 / 60.0).max(1.0).powi(4);
     // Without the curvature the weights are taken to have variance 1.
     let Some(determined) = determined.map(|count| count.min(rows).max(1.0)) else { return misfit / rows };
     misfit / (rows - determined).max(0.1 * rows) / (deviation / determined).max(0.01)
 }
 
 /// The weight of a component with the relative `error`, beside one with the `least`: the inverse of its error, as
-/// in the likelihood of unknown noise. It stays above a tenth, unless the component `is_noise` alone.
+/// in the likelihood of unknown noise. It stays above 0.3, unless the component `is_noise` alone.
 pub fn balance(error: f64, least: f64, is_noise: bool) -> f64 {
-    (least / error).max(if is_noise { f64::EPSILON } else { 0.1 })
-}
-
-/// Whether a start has stalled, if its score last fell by 1% at the iteration `since`.
-pub fn has_stalled(since: usize, iteration: usize) -> bool {
-    iteration - since > (iteration / 3).max(32)
+    (least / error).max(if is_noise { f64::EPSILON } else { 0.3 })
 }
