@@ -7,23 +7,21 @@ use crate::fit::assess::uncertainty::Uncertainty;
 use crate::fit::{FitError, Stop};
 
 /// The share of all the work that a family's first network gets, and that any gets at least.
-const FIRST: f64 = 0.015;
+const FIRST: f64 = 0.012;
 /// The iterations that a larger network is given, and the largest, which gets this share of the work that is left.
 const ITERATIONS: f64 = 60.0;
-const LAST_ITERATIONS: f64 = 180.0;
+const LAST_ITERATIONS: f64 = 130.0;
 const LAST: f64 = 0.92;
 /// The fall of the score, ln 2, that pays for a larger network, unless its price is in the score.
 const PAYS: f64 = std::f64::consts::LN_2;
 /// That which pays for giving up a structure: 10 times in the rms error.
 const CLEARLY: f64 = 4.6;
-/// A first network with more than this relative error is cause enough to try learned coordinates.
-const ROUGH: f64 = 3e-3;
 /// The fall that a network which has not grown yet may hope for: 3,000 times in the rms error.
 const HOPE: f64 = 16.0;
 
 struct Rival {
     entrant: Entrant,
-    /// The fall of the score in its last growth, or 0 if that did not pay.
+    /// The fall of the score in its last growth, scaled to a fourfold one, or 0 if that did not pay.
     gain: Option<f64>,
     /// Whether that growth did better from a new start than from the smaller network.
     restarts: bool,
@@ -109,13 +107,11 @@ fn race(arena: &mut Arena<'_, '_>) -> Result<(Entrant, Option<Entrant>), FitErro
     let (mut entrants, mut leader, mut is_symplectic) = (Vec::<Entrant>::new(), 0, None);
     for design in arena.first_designs() {
         let best = entrants.get(leader);
-        // Coordinates give up the data's own symplectic form, so they need a cause.
+        // Coordinates give up the data's own symplectic form, so they need a cause: the verdict, or a rough map.
         let lacks_cause =
             design.coordinates.is_some() && *is_symplectic.get_or_insert_with(|| arena.is_symplectic());
         if best.is_some_and(|best| {
-            arena.is_over(best)
-                || best.trial.explains_noise()
-                || lacks_cause && best.trial.score < 2.0 * ROUGH.ln()
+            arena.is_over(best) || best.trial.explains_noise() || lacks_cause && !best.is_rough()
         }) {
             break;
         }
@@ -190,7 +186,7 @@ fn grow(arena: &mut Arena<'_, '_>, rival: Rival) -> Result<Rival, FitError> {
     let (entrant, restarts) =
         both.min_by(|a, b| a.0.trial.score.total_cmp(&b.0.trial.score)).expect("one was trained");
     let gain = if beats(entrant.trial.score, &smaller) && !agree {
-        smaller.trial.score - entrant.trial.score
+        (smaller.trial.score - entrant.trial.score) / (size as f64 / smaller.design.size as f64).log(4.0)
     } else {
         0.0
     };

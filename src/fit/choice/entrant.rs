@@ -14,9 +14,11 @@ use crate::verdict::Verdict;
 use crate::{Dataset, DynNetwork};
 
 /// The work of a whole choice, in the units of [`Cost`](crate::fit::problem::Cost).
-const WORK: f64 = 70.0;
+const WORK: f64 = 90.0;
 /// The relative error at which a network stops growing.
 const ENOUGH: f64 = 1e-11;
+/// That above which a network is rough.
+const ROUGH: f64 = 3e-3;
 
 /// A network, and how it has done.
 #[derive(Clone)]
@@ -27,10 +29,19 @@ pub struct Entrant {
 }
 
 impl Entrant {
-    /// The same as a start for a network that is to replace `other`. It begins at the data's core if that did, and does not hold.
+    /// Where a larger network starts. It keeps to the data's core only if this one did, and is still rough.
+    fn origin(&self) -> Origin {
+        if self.is_rough() { self.trial.resumption.origin } else { Origin::New }
+    }
+
+    /// Whether its relative error is far from holding.
+    pub fn is_rough(&self) -> bool {
+        self.trial.score > 2.0 * ROUGH.ln()
+    }
+
+    /// The same as a start for a network that is to replace `other`.
     pub fn restarting(mut self, other: &Self) -> Self {
-        let origin = if other.trial.holds { Origin::New } else { other.trial.resumption.origin };
-        self.trial.resumption = Resumption { origin, samples: None, ..self.trial.resumption };
+        self.trial.resumption = Resumption { origin: other.origin(), samples: None, ..self.trial.resumption };
         self
     }
 }
@@ -96,7 +107,16 @@ impl<'a, 'u> Arena<'a, 'u> {
             .signature
             .network(design, self.settings.seed)
             .map_err(|error| FitError::Invalid(error.to_string()))?;
-        let kept = from.map(|from| (transfer::kept(&from.net, &net), from.trial.resumption));
+        let kept = from.map(|from| {
+            let resumption = match from.origin() {
+                // A larger network finds out anew how many samples it needs.
+                Origin::New if design.size > from.design.size => {
+                    Resumption { origin: Origin::New, samples: None, ..from.trial.resumption }
+                }
+                _ => from.trial.resumption,
+            };
+            (transfer::kept(&from.net, &net), resumption)
+        });
         self.monitor.plan(work);
         self.monitor.allot((2.0 * work / self.work_left()).clamp(0.0, 0.95));
         let trial = on_steps(&net, self.data, |job| trial(job, self.settings, kept, self.monitor))?;

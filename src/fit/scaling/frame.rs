@@ -81,9 +81,20 @@ impl Frame {
         Self { components, family, units, amplitudes, levels, angles: angles.to_vec(), samples }
     }
 
-    /// The level that the `index`th neuron or ridge serves. Each plane that moves gets an equal share.
-    pub fn level(&self, index: usize) -> f64 {
-        self.levels[index % self.levels.len()]
+    /// The levels that neurons and ridges serve in turn.
+    ///
+    /// Those of the kth largest plane can depend on k planes, and so have many more terms to learn. It gets a share of k².
+    pub fn turns(&self) -> impl Iterator<Item = f64> + '_ {
+        let mut served = vec![0.0; self.levels.len()];
+        std::iter::repeat_with(move || {
+            let load = |k: usize| served[k] / ((k + 1) as f64).powi(2);
+            let next = (0..served.len())
+                .rev()
+                .min_by(|&a, &b| load(a).total_cmp(&load(b)))
+                .expect("there is a level");
+            served[next] += 1.0;
+            self.levels[next]
+        })
     }
 
     /// The size of the weight by which a neuron of this level reads a component.

@@ -23,8 +23,7 @@ struct Builder<'a> {
     frame: &'a Frame,
     frozen: &'a [bool],
     chart: Chart,
-    /// The number of neurons and ridges so far, by which they take turns among the levels.
-    served: usize,
+    turns: Box<dyn Iterator<Item = f64> + 'a>,
 }
 
 /// A potential, in the block that first uses it.
@@ -50,7 +49,7 @@ pub fn fields<'a>(layout: &Layout<'a>) -> BTreeMap<usize, Vec<Placed<'a>>> {
 pub fn chart(layout: &Layout, uses: &[BlockUse], frame: &Frame, given: &[f64], frozen: &[bool]) -> Chart {
     let mut fields = fields(layout);
     let chart = Chart { base: given.to_vec(), axes: Vec::new(), terms: Vec::new() };
-    let mut builder = Builder { frame, frozen, chart, served: 0 };
+    let mut builder = Builder { frame, frozen, chart, turns: Box::new(frame.turns()) };
     let closed = ClosedForms::of(layout, frame.amplitudes.len(), given);
     for block in uses {
         let mut read: Vec<Vec<Placed>> =
@@ -116,11 +115,10 @@ impl Builder<'_> {
     }
 
     fn next_level(&mut self, setting: &Setting) -> f64 {
-        if let Some(ridge) = &setting.ridge {
-            return ridge.amplitude;
-        }
-        self.served += 1;
-        self.frame.level(self.served)
+        setting
+            .ridge
+            .as_ref()
+            .map_or_else(|| self.turns.next().expect("they never end"), |ridge| ridge.amplitude)
     }
 
     fn inputs(&self, setting: &Setting, dense: bool) -> Vec<Feature> {
