@@ -6,7 +6,7 @@ cargo fmt --all --check
 for manifest in examples/*/Cargo.toml fuzz/Cargo.toml .ci/consumer/Cargo.toml; do
     cargo fmt --check --manifest-path "$manifest"
 done
-cargo clippy --locked --workspace --all-targets -- -D warnings
+cargo clippy --locked --workspace --all-targets --features symplecto-python/module -- -D warnings
 RUSTDOCFLAGS='-D warnings' cargo doc --locked --workspace --no-deps
 (enter fuzz && cargo clippy --all-targets -- -D warnings)
 

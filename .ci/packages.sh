@@ -35,13 +35,14 @@ consume() (
     grep 'another formula' errors || fail "$(cat errors)"
 )
 
+# The interpreter takes minutes to build, and the command and the wheel do that. Here it is only checked.
+features='default-features = false, features = ["files", "fit", "include"]'
 {
-    echo "symplecto = \"=$version\""
+    echo "symplecto = { version = \"=$version\", $features }"
     echo '[patch.crates-io]'
     for crate in $libraries; do echo "$crate = { path = \"$SCRATCH/$crate-$version\" }"; done
 } | consume symplecto
+(cd "$SCRATCH/by-symplecto" && cargo check --lib --features symplecto/default)
 
 snapshot "$SCRATCH/repository"
-# The command and the wheel build the other features from a git URL.
-features='default-features = false, features = ["files", "fit", "include"]'
 echo "maps = { package = \"symplecto\", git = \"file://$SCRATCH/repository\", $features }" | consume maps

@@ -17,8 +17,6 @@ rm -rf "$SCRATCH/repository"
 wheel=$(echo "$SCRATCH"/symplecto-*-abi3-*.whl)
 echo "$(basename "$wheel"): $(wc -c <"$wheel") bytes"
 [ "$(wc -c <"$wheel")" -le 15000000 ] || fail 'the wheel is bulky'
-cargo clippy --locked -p symplecto-python --features module -- -D warnings &
-lints=$!
 
 python -m venv "$SCRATCH/fresh"
 cd "$SCRATCH"
@@ -35,4 +33,3 @@ export PYTHONPATH=$SCRATCH/package PATH=$TOOLS/$peers/bin:$PATH
 pip install -q --no-deps --target "$PYTHONPATH" "$wheel"
 python -m mypy.stubtest --mypy-config-file "$ROOT/mypy.ini" symplecto._native
 pytest -q -p no:cacheprovider "$ROOT/python/tests"
-wait "$lints"
