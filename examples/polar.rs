@@ -20,6 +20,12 @@ symplectonet! {
     where
         F1, G1, F2, G2: mlp(20, 10; tanh),
         Phi: mlp(10);
+
+    /// The same with the two kinds of shear exchanged, as the paper can also be read.
+    struct Exchanged = "qSh(G2) ∘ pSh(F2) ∘ St(Φ) ∘ qSh(G1) ∘ pSh(F1)"
+    where
+        F1, G1, F2, G2: mlp(20, 10; tanh),
+        Phi: mlp(10);
 }
 
 const EPOCHS: usize = 40_000;
@@ -71,11 +77,20 @@ impl Domain {
 fn main() -> Result<(), Box<dyn Error>> {
     let seed = std::env::args().nth(1).map_or(Ok(1), |seed| seed.parse());
     let seed = seed.map_err(|_| "the seed must be a whole number: polar [SEED]")?;
+    experiment::<Polar<_, _>>("polar", seed)?;
+    experiment::<Exchanged<_, _>>("exchanged", seed)
+}
+
+fn experiment<Net>(title: &str, seed: u64) -> Result<(), Box<dyn Error>>
+where
+    Net: Network<f32, 1> + SymplecticMap<f32, 1>,
+{
+    println!("{}", Net::LAYOUT.formula);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
 
     for domain in &DOMAINS {
         let (training, test) = (domain.sample(&mut rng)?, domain.sample(&mut rng)?);
-        let mut net = Polar::<f32, 1>::new(seed);
+        let mut net = Net::new(seed);
 
         let style = ProgressStyle::with_template("{prefix:>6} {bar:40} epoch {pos} of {len}")?;
         let bar = ProgressBar::new(EPOCHS as u64).with_style(style).with_prefix(domain.name);
@@ -101,7 +116,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .equal_axes()
             .with(domain.grid(polar).label("true").colour(Colour::Grey).size(4.0))
             .with(domain.grid(|z| net.forward(z)).label("learned").colour(Colour::Blue).size(1.2));
-        let path = format!("target/figures/polar-{name}.svg");
+        let path = format!("target/figures/{title}-{name}.svg");
         Figure::new([grid, loss]).save(&path)?;
         println!("        drew {path}");
     }
