@@ -9,6 +9,8 @@ use crate::support::{exclusive, without_allocating};
 symplectonet! {
     #[angles(q1)]
     struct Pendulum = qSh(0.1 * F) o Damp(g) o pSh(0.1 * V) where F: each(|p| p * p / 2), V: each(|x| cos(x));
+
+    struct Skewed = C^-1 o qSh(F) o C where C = pMix(S) o pScale(S), F: each(|p| cos(p)), S: poly(2);
 }
 
 /// The Hénon map, which flings far particles to infinity. It gives no derivative.
@@ -74,6 +76,22 @@ fn compositions_and_inverses_have_the_right_derivatives() {
     assert!(start.iter().zip(&states).all(|(&z, &w)| (map.orbit(z).nth(3).unwrap() - w).norm() < 1e-13));
     map.rewind(&mut states, 3);
     assert!(start.iter().zip(states).all(|(&z, w)| (z - w).norm() < 1e-13));
+}
+
+#[test]
+fn an_inverse_undoes_the_derivatives_of_a_map_in_learned_coordinates() {
+    fn check<const N: usize>() {
+        let mut net = Skewed::<f64, N>::zeroed();
+        net.params_mut().iter_mut().zip(1..).for_each(|(w, i)| *w = 0.4 * f64::from(i).sin());
+        let (z, v) = (State::from_fn(|i| (i as f64).cos()), State::from_fn(|i| (3.0 * i as f64).cos()));
+        assert!(net.jacobian(z).symplectic_error() > 1e-3);
+        let (image, deviation) = net.tangent(z, v);
+        assert!((net.inverted().tangent(image, deviation).1 - v).norm() < 1e-13);
+        assert!((net.inverted().jacobian(image) * deviation - v).norm() < 1e-13);
+    }
+    let _turn = exclusive();
+    check::<2>();
+    check::<17>();
 }
 
 #[test]

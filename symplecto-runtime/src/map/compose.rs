@@ -1,6 +1,6 @@
 //! Maps made of other maps.
 
-use super::SymplecticMap;
+use super::{SymplecticMap, differences};
 use crate::{Jacobian, Real, State};
 
 macro_rules! through_pointers {
@@ -59,31 +59,19 @@ impl<T: Real, const N: usize, M: SymplecticMap<T, N>> SymplecticMap<T, N> for In
     fn inverse(&self, z: State<T, N>) -> State<T, N> {
         self.0.forward(z)
     }
-    /// With JᵀΩJ = λΩ, where λ is 1 but for friction, component i of J⁻¹v is ±ω(v, Jeⱼ)/λ, where j is
-    /// the partner of i. That needs one column of J at a time.
+    /// A large Jacobian has no room on the stack. Finite differences then give two thirds of the digits, and the same
+    /// for what the map's own tangent leaves of `v` gives the rest.
     fn tangent(&self, z: State<T, N>, v: State<T, N>) -> (State<T, N>, State<T, N>) {
-        let source = self.0.inverse(z);
-        let column =
-            |j| self.0.tangent(source, State::from_fn(|i| if i == j { T::one() } else { T::zero() })).1;
-        let omega = |a: &State<T, N>, b: &State<T, N>| a.q.dot(&b.p) - a.p.dot(&b.q);
-        let mut solution = v;
-        for i in 0..N {
-            let (by_q, by_p) = (column(i), column(N + i));
-            let lambda = omega(&by_q, &by_p);
-            (solution.q[i], solution.p[i]) = (omega(&v, &by_p) / lambda, omega(&by_q, &v) / lambda);
+        if const { N <= 16 } {
+            let source = self.0.inverse(z);
+            return (source, invert(self.0.jacobian(source)) * v);
         }
-        (source, solution)
+        let (source, guess) = differences::tangent(self, z, v);
+        let rest = v - self.0.tangent(source, guess).1;
+        (source, guess + differences::tangent(self, z, rest).1)
     }
-    /// J⁻¹ = Ω⁻¹JᵀΩ/λ.
     fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
-        let j = self.0.jacobian(self.0.inverse(z));
-        let lambda = (j.qq.dot(&j.pp) - j.pq.dot(&j.qp)) / T::of(N as f64);
-        Jacobian {
-            qq: j.pp.transpose() / lambda,
-            qp: -j.qp.transpose() / lambda,
-            pq: -j.pq.transpose() / lambda,
-            pp: j.qq.transpose() / lambda,
-        }
+        invert(self.0.jacobian(self.0.inverse(z)))
     }
     #[inline]
     fn wrap(&self, z: State<T, N>) -> State<T, N> {
@@ -101,6 +89,24 @@ impl<T: Real, const N: usize, M: SymplecticMap<T, N>> SymplecticMap<T, N> for In
     fn rewind(&self, states: &mut [State<T, N>], steps: usize) {
         self.0.advance(states, steps);
     }
+}
+
+/// Ω⁻¹JᵀΩ inverts a symplectic J. Friction and learned coordinates leave a product other than the identity, which
+/// Gauss–Jordan elimination removes. Its diagonal has no units, so it holds the pivots.
+fn invert<T: Real, const N: usize>(j: Jacobian<T, N>) -> Jacobian<T, N> {
+    let mut inverse =
+        Jacobian { qq: j.pp.transpose(), qp: -j.qp.transpose(), pq: -j.pq.transpose(), pp: j.qq.transpose() };
+    let mut product = j * inverse;
+    for i in 0..2 * N {
+        let row = State::<T, N>::from_fn(|k| product[(i, k)]);
+        for matrix in [&mut product, &mut inverse] {
+            let pivot = matrix.column(i) * row[i].recip();
+            for k in 0..2 * N {
+                matrix.set_column(k, if k == i { pivot } else { matrix.column(k) - pivot * row[k] });
+            }
+        }
+    }
+    inverse
 }
 
 /// One map and then another.
