@@ -22,8 +22,6 @@ pub struct JacobianRows<'a, T> {
     pub width: usize,
     /// Which of the 2N components.
     pub component: usize,
-    /// Its value: one entry.
-    pub value: &'a [T],
     /// Its gradient in the weights.
     pub by_weight: &'a [T],
     /// Its gradient in q.
@@ -65,10 +63,9 @@ impl<T: Real, C: Chain<T>> Differentiate<'_, T, C> {
                     space.cells.fill(e.zero_cell());
                     space.z.set(&image);
                     space.pull(&mut w);
-                    let value = flat::reals(core::slice::from_ref(image.component(component)));
                     let (by_weight, by_q, by_p) =
                         (flat::reals(space.cells), flat::reals(w.q.as_ref()), flat::reals(w.p.as_ref()));
-                    visit(JacobianRows { first, count, width, component, value, by_weight, by_q, by_p });
+                    visit(JacobianRows { first, count, width, component, by_weight, by_q, by_p });
                 }
             }
         });
