@@ -113,6 +113,16 @@ fn every_header_that_numpy_writes_is_read() {
 }
 
 #[test]
+fn a_field_of_unicode_strings_picks_rows() {
+    let only = |column, name| read_with::<1, 0>(&Reader::new().only(column, name), fixture("stations"));
+    for column in ["little", "big"] {
+        assert_eq!(numbers(&only(column, "𝛽μ€1").unwrap()), [counting(-2..4)]);
+        assert_eq!(numbers(&only(column, "BPM").unwrap()), [[8., -1., 10., 1., 12., 3.]]);
+        refused(only(column, "BP"), &["=BPM", "=𝛽μ€1"]);
+    }
+}
+
+#[test]
 fn components_may_lie_on_any_axis() {
     // The long arrays take several blocks.
     for steps in [5, 40_000] {

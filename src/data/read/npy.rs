@@ -34,6 +34,17 @@ impl Element {
         Some(Self { big_endian: order == b'>', kind, size, offset })
     }
 
+    /// Rewrites a string of UTF-32 as UTF-8, which is never longer, and pads it with zeros.
+    fn make_utf8(self, bytes: &mut [u8]) {
+        let decode = if self.big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+        let mut end = 0;
+        for i in 0..bytes.len() / 4 {
+            let c = char::from_u32(decode(bytes.as_chunks().0[i])).unwrap_or(char::REPLACEMENT_CHARACTER);
+            end += c.encode_utf8(&mut bytes[end..]).len();
+        }
+        bytes[end..].fill(0);
+    }
+
     fn read(self, bytes: &[u8]) -> Cell<'_> {
         let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         let bits = match bytes.try_into() {
@@ -49,7 +60,7 @@ impl Element {
                 ((bits << (64 - 8 * size)).cast_signed() >> (64 - 8 * size)) as f64
             }
             // NumPy pads a string with zeros.
-            (b'S', _) => {
+            (b'S' | b'U', _) => {
                 return Cell::Text(&bytes[..bytes.iter().rposition(|&b| b != 0).map_or(0, |i| i + 1)]);
             }
             _ => return Cell::Text(bytes),
@@ -111,6 +122,7 @@ struct Array<'a> {
     input: Box<dyn Input + 'a>,
     start: u64,
     columns: Vec<Element>,
+    has_unicode: bool,
     row_bytes: usize,
     rows: usize,
     /// So many rows have their first components side by side, then their second, and so on.
@@ -220,9 +232,23 @@ pub(super) fn open<'a>(mut input: Box<dyn Input + 'a>, reader: &Reader) -> Resul
         columns = (0..width).map(|column| Element { offset: column * item_bytes, ..columns[0] }).collect();
     }
     let (row_bytes, run) = components.map_or((item_bytes, 1), |a| (width * item_bytes, axis(a).1));
+    let has_unicode = columns.iter().any(|element| element.kind == b'U');
     let (given, held, block, place) = Default::default();
-    let array =
-        Array { input, start, columns, row_bytes, rows, run, trajectory, only, given, held, block, place };
+    let array = Array {
+        input,
+        start,
+        columns,
+        has_unicode,
+        row_bytes,
+        rows,
+        run,
+        trajectory,
+        only,
+        given,
+        held,
+        block,
+        place,
+    };
     Ok(Source { names, doubtful_names: false, width, scanner: Box::new(array) })
 }
 
@@ -247,6 +273,13 @@ fn component_axis(shape: &[usize], reader: &Reader, text: &str) -> Result<usize,
 }
 
 impl Array<'_> {
+    /// Where a cell of the current row lies in `block`.
+    fn bytes_of(&self, column: usize) -> Range<usize> {
+        let (Element { offset, size, .. }, (start, run, index)) = (self.columns[column], self.place);
+        let first = start + offset * run + index * size;
+        first..first + size
+    }
+
     /// Reads whole runs if they are short, and otherwise a part of one, column by column.
     fn read_block(&mut self, first: usize) -> std::io::Result<()> {
         let (most, within) = ((BLOCK_BYTES / self.row_bytes).max(1), first % self.run);
@@ -279,12 +312,17 @@ impl Scanner for Array<'_> {
         }
         let (run, index) = (self.run.min(self.held.len()), row - self.held.start);
         (self.given, self.place) = (row + 1, ((index - index % run) * self.row_bytes, run, index % run));
+        for column in (0..self.columns.len()).filter(|_| self.has_unicode) {
+            let (element, bytes) = (self.columns[column], self.bytes_of(column));
+            if element.kind == b'U' {
+                element.make_utf8(&mut self.block[bytes]);
+            }
+        }
         Ok(Some(self.given))
     }
 
     fn cell(&self, column: usize) -> Cell<'_> {
-        let (element, (start, run, index)) = (self.columns[column], self.place);
-        element.read(&self.block[start + element.offset * run + index * element.size..][..element.size])
+        self.columns[column].read(&self.block[self.bytes_of(column)])
     }
 
     fn trajectory(&self) -> Option<usize> {
