@@ -9,6 +9,6 @@ for feature in '' $features; do
 done
 
 cargo tree --locked --no-default-features --edges normal,build --prefix none >"$SCRATCH/tree"
-if grep -E '^(rayon|faer|plotters|indicatif|csv|safetensors|serde|tempfile|ndarray)' "$SCRATCH/tree"; then
+if grep -E '^(rayon|faer|indicatif|csv|safetensors|serde|tempfile|ndarray)' "$SCRATCH/tree"; then
     fail 'the crates above are built without default features'
 fi

@@ -2,72 +2,49 @@
 
 use std::collections::HashSet;
 
-use plotters::coord::Shift;
-use plotters::element::DashedPathElement;
-use plotters::prelude::{
-    Circle, Color, DrawingArea, DrawingAreaErrorKind, FontTransform, IntoDrawingArea, IntoFont, PathElement,
-    RGBColor, Rectangle, SVGBackend, Text, WHITE,
-};
-use plotters::style::text_anchor::{HPos, Pos, VPos};
-
 use super::axis::Axis;
+use super::svg::{Anchor, INK, Point, Rgb, Svg};
 use super::{AxisSettings, Colour, Figure, Mark, Plot, Series};
 
-/// Plotters places things at whole coordinates, so a pixel is this many of them, and curves are smooth.
-const FINE: f64 = 10.0;
 /// The size of one plot with its labels, in pixels.
 const PANEL: Point = (460.0, 380.0);
-const INK: RGBColor = RGBColor(0x22, 0x26, 0x2b);
-const GRID: RGBColor = RGBColor(0xe9, 0xeb, 0xee);
+const GRID: Rgb = Rgb(0xe9, 0xeb, 0xee);
 /// The mean width of a character, in units of the font's size.
 const CHARACTER: f64 = 0.54;
 
-type Point = (f64, f64);
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
-
 pub(super) fn svg(figure: &Figure) -> String {
     let rows = figure.plots.len().div_ceil(figure.columns).max(1);
-    let (width, height) = (PANEL.0 * figure.columns as f64, PANEL.1 * rows as f64);
-    let size = ((width * FINE) as u32, (height * FINE) as u32);
     let labelled = figure.plots.iter().flat_map(|plot| &plot.series).any(|series| !series.label.is_empty());
-    let mut svg = String::new();
-    let draw = |root: DrawingArea<SVGBackend, Shift>| {
-        root.fill(&WHITE)?;
-        let panels = root.split_evenly((rows, figure.columns));
-        panels.into_iter().zip(&figure.plots).try_for_each(|(area, plot)| Canvas(area).plot(plot, labelled))
-    };
-    draw(SVGBackend::with_string(&mut svg, size).into_drawing_area())
-        .expect("drawing to a string does no I/O");
-    let fine = format!(r#"width="{}" height="{}""#, size.0, size.1);
-    let shown = format!(r#"width="{width}" height="{height}" stroke-linejoin="round""#);
-    // Defaults that plotters spells out take a third of a scatter plot's bytes.
-    svg.replacen(&fine, &shown, 1)
-        .replace(r#" opacity="1""#, "")
-        .replace(r#" stroke="none" stroke-width="1""#, "")
+    let mut svg = Svg::new((PANEL.0 * figure.columns as f64, PANEL.1 * rows as f64));
+    for (index, plot) in figure.plots.iter().enumerate() {
+        svg.origin = (PANEL.0 * (index % figure.columns) as f64, PANEL.1 * (index / figure.columns) as f64);
+        Panel(&mut svg).plot(plot, labelled);
+    }
+    svg.finish()
 }
 
-fn rgb(colour: Colour) -> RGBColor {
+fn rgb(colour: Colour) -> Rgb {
     match colour {
-        Colour::Blue => RGBColor(0x00, 0x72, 0xb2),
-        Colour::Orange => RGBColor(0xd5, 0x5e, 0x00),
-        Colour::Green => RGBColor(0x00, 0x9e, 0x73),
-        Colour::Purple => RGBColor(0xcc, 0x79, 0xa7),
-        Colour::Yellow => RGBColor(0xe6, 0x9f, 0x00),
-        Colour::Sky => RGBColor(0x56, 0xb4, 0xe9),
+        Colour::Blue => Rgb(0x00, 0x72, 0xb2),
+        Colour::Orange => Rgb(0xd5, 0x5e, 0x00),
+        Colour::Green => Rgb(0x00, 0x9e, 0x73),
+        Colour::Purple => Rgb(0xcc, 0x79, 0xa7),
+        Colour::Yellow => Rgb(0xe6, 0x9f, 0x00),
+        Colour::Sky => Rgb(0x56, 0xb4, 0xe9),
         Colour::Black => INK,
-        Colour::Grey => RGBColor(0xb9, 0xbf, 0xc7),
+        Colour::Grey => Rgb(0xb9, 0xbf, 0xc7),
     }
 }
 
 /// From pale yellow at 0 through red to dark violet at 1, darker all the way.
-fn shade(fraction: f64) -> RGBColor {
+fn shade(fraction: f64) -> Rgb {
     const STOPS: [[f64; 3]; 4] =
         [[250.0, 226.0, 140.0], [243.0, 132.0, 62.0], [176.0, 44.0, 98.0], [38.0, 14.0, 84.0]];
     let place = fraction.clamp(0.0, 1.0) * 3.0;
     let stop = (place as usize).min(2);
     let mix =
         |c: usize| (STOPS[stop][c] + (place - stop as f64) * (STOPS[stop + 1][c] - STOPS[stop][c])) as u8;
-    RGBColor(mix(0), mix(1), mix(2))
+    Rgb(mix(0), mix(1), mix(2))
 }
 
 /// The rectangle between the axes, in pixels.
@@ -84,12 +61,12 @@ impl Frame {
     }
 }
 
-/// One panel, addressed in pixels.
-struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
+/// The place of one plot, whose corner is the document's origin.
+struct Panel<'a>(&'a mut Svg);
 
-impl Canvas<'_> {
+impl Panel<'_> {
     /// If any plot of the figure is `labelled`, all leave room for a row of labels, so that frames line up.
-    fn plot(&self, plot: &Plot, labelled: bool) -> Drawn {
+    fn plot(&mut self, plot: &Plot, labelled: bool) {
         let colour = |index: usize| rgb(plot.series[index].colour.unwrap_or(Colour::nth(index)));
         let has_bar = plot.series.iter().any(|series| matches!(series.mark, Mark::Shades(_)));
         let mut frame = Frame {
@@ -98,8 +75,8 @@ impl Canvas<'_> {
             top: if labelled { 54.0 } else { 38.0 },
             bottom: PANEL.1 - 50.0,
         };
-        self.text(&plot.title, 15.0, (frame.left, 19.0), HPos::Left, frame.right - frame.left)?;
-        self.legend(plot, &mut frame, colour)?;
+        self.text(&plot.title, 15.0, (frame.left, 19.0), Anchor::Start, frame.right - frame.left);
+        self.legend(plot, &mut frame, colour);
         if has_bar {
             frame.right -= 50.0;
         }
@@ -112,25 +89,25 @@ impl Canvas<'_> {
             x.widen_to(y.span() * aspect);
             y.widen_to(x.span() / aspect);
         }
-        self.axes(plot, &frame, &x, &y)?;
+        self.axes(plot, &frame, &x, &y);
         for (index, series) in plot.series.iter().enumerate() {
             let places: Vec<_> = series.points.iter().map(|p| (x.fraction(p.0), y.fraction(p.1))).collect();
             match &series.mark {
                 Mark::Line | Mark::Dashes => {
                     for stretch in visible_stretches(&places, &frame) {
-                        self.mark(series, &stretch, colour(index))?;
+                        self.mark(series, &stretch, colour(index));
                     }
                 }
-                Mark::Points => self.dots(places.iter().map(|&p| (p, colour(index))), series.size, &frame)?,
-                Mark::Shades(values) => self.shades(series, &places, values, &frame)?,
+                Mark::Points => self.dots(places.iter().map(|&p| (p, colour(index))), series.size, &frame),
+                Mark::Shades(values) => self.shades(series, &places, values, &frame),
             }
         }
         let corners = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0), (0.0, 0.0)];
-        self.line(&corners.map(|corner| frame.at(corner)), 0.8, INK)
+        self.0.line(&corners.map(|corner| frame.at(corner)), 0.8, INK);
     }
 
     /// Rows of entries above the frame, where they hide no data. The frame makes room.
-    fn legend(&self, plot: &Plot, frame: &mut Frame, colour: impl Fn(usize) -> RGBColor) -> Drawn {
+    fn legend(&mut self, plot: &Plot, frame: &mut Frame, colour: impl Fn(usize) -> Rgb) {
         let mut x = frame.left;
         let listed = |series: &Series| !series.label.is_empty() && !matches!(series.mark, Mark::Shades(_));
         for (index, series) in plot.series.iter().enumerate().filter(|entry| listed(entry.1)).take(12) {
@@ -140,109 +117,75 @@ impl Canvas<'_> {
             }
             let y = frame.top - 14.0;
             match series.mark {
-                Mark::Points => self.dot((x + 12.0, y), series.size.max(6.0), colour(index))?,
-                _ => self.mark(series, &[(x, y), (x + 18.0, y)], colour(index))?,
+                Mark::Points => self.0.dot((x + 12.0, y), series.size.max(6.0), colour(index)),
+                _ => self.mark(series, &[(x, y), (x + 18.0, y)], colour(index)),
             }
-            self.text(&series.label, 12.0, (x + 23.0, y), HPos::Left, frame.right - x - 22.0)?;
+            self.text(&series.label, 12.0, (x + 23.0, y), Anchor::Start, frame.right - x - 22.0);
             x += width + 10.0;
         }
-        Ok(())
     }
 
-    fn axes(&self, plot: &Plot, frame: &Frame, x: &Axis, y: &Axis) -> Drawn {
+    fn axes(&mut self, plot: &Plot, frame: &Frame, x: &Axis, y: &Axis) {
         let (ticks, note) = x.ticks();
         for (fraction, label) in ticks {
             let foot = frame.at((fraction, 0.0));
-            self.line(&[foot, frame.at((fraction, 1.0))], 0.8, GRID)?;
-            self.text(&label, 12.0, (foot.0, foot.1 + 13.0), HPos::Center, PANEL.0)?;
+            self.0.line(&[foot, frame.at((fraction, 1.0))], 0.8, GRID);
+            self.text(&label, 12.0, (foot.0, foot.1 + 13.0), Anchor::Middle, PANEL.0);
         }
         let centre = frame.at((0.5, 0.5));
-        self.text(&noted(&plot.x.label, &note), 13.0, (centre.0, frame.bottom + 33.0), HPos::Center, 380.0)?;
+        self.text(&noted(&plot.x.label, &note), 13.0, (centre.0, frame.bottom + 33.0), Anchor::Middle, 380.0);
         let (ticks, note) = y.ticks();
         for (fraction, label) in ticks {
             let foot = frame.at((0.0, fraction));
-            self.line(&[foot, frame.at((1.0, fraction))], 0.8, GRID)?;
-            self.text(&label, 12.0, (foot.0 - 6.0, foot.1), HPos::Right, PANEL.0)?;
+            self.0.line(&[foot, frame.at((1.0, fraction))], 0.8, GRID);
+            self.text(&label, 12.0, (foot.0 - 6.0, foot.1), Anchor::End, PANEL.0);
         }
-        self.upright_text(&noted(&plot.y.label, &note), (15.0, centre.1))
+        self.text(&noted(&plot.y.label, &note), 13.0, (15.0, centre.1), Anchor::Upright, 340.0);
     }
 
-    fn shades(&self, series: &Series, places: &[Point], values: &[f64], frame: &Frame) -> Drawn {
+    fn shades(&mut self, series: &Series, places: &[Point], values: &[f64], frame: &Frame) {
         let mut order: Vec<_> = (0..values.len()).collect();
         order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
         // The few values that happen to lie near zero would use up the colours.
         let settings = AxisSettings { logarithmic: true, ..AxisSettings::default() };
         let scale = Axis::spanning(&settings, order[order.len() / 50..].iter().map(|&i| values[i]));
         let colour = |value: f64| shade(if value.is_nan() { 1.0 } else { scale.fraction(value.max(0.0)) });
-        self.dots(order.iter().map(|&i| (places[i], colour(values[i]))), series.size, frame)?;
+        self.dots(order.iter().map(|&i| (places[i], colour(values[i]))), series.size, frame);
 
         let bar = Frame { left: frame.right + 8.0, right: frame.right + 18.0, ..*frame };
         for step in 0..32 {
             let low = f64::from(step) / 32.0;
-            let corners = [bar.at((0.0, 1.0)), bar.at((1.0, low))].map(fine);
-            self.0.draw(&Rectangle::new(corners, shade(low + 1.0 / 64.0).filled()))?;
+            self.0.rectangle(bar.at((0.0, 1.0)), bar.at((1.0, low)), shade(low + 1.0 / 64.0));
         }
         let (ticks, note) = scale.ticks();
         for (fraction, label) in ticks {
-            self.text(&label, 12.0, bar.at((1.4, fraction)), HPos::Left, PANEL.0)?;
+            self.text(&label, 12.0, bar.at((1.4, fraction)), Anchor::Start, PANEL.0);
         }
-        self.text(&noted(&series.label, &note), 12.0, (PANEL.0 - 20.0, bar.top - 14.0), HPos::Right, 380.0)
+        self.text(&noted(&series.label, &note), 12.0, (PANEL.0 - 20.0, bar.top - 14.0), Anchor::End, 380.0);
     }
 
     /// Of dots that would hide each other, only the top one is drawn.
-    fn dots(
-        &self,
-        dots: impl DoubleEndedIterator<Item = (Point, RGBColor)>,
-        size: f64,
-        frame: &Frame,
-    ) -> Drawn {
+    fn dots(&mut self, dots: impl DoubleEndedIterator<Item = (Point, Rgb)>, size: f64, frame: &Frame) {
         let mut taken = HashSet::new();
         let inside = |(x, y): Point| (0.0..=1.0).contains(&x) && (0.0..=1.0).contains(&y);
         let cell = |pixels: f64| (2.5 * pixels / size) as i32;
         let pixels = dots.rev().filter(|dot| inside(dot.0)).map(|(place, colour)| (frame.at(place), colour));
         let shown: Vec<_> = pixels.filter(|((x, y), _)| taken.insert((cell(*x), cell(*y)))).collect();
-        shown.into_iter().rev().try_for_each(|(centre, colour)| self.dot(centre, size, colour))
+        shown.into_iter().rev().for_each(|(centre, colour)| self.0.dot(centre, size, colour));
     }
 
-    fn mark(&self, series: &Series, points: &[Point], colour: RGBColor) -> Drawn {
+    fn mark(&mut self, series: &Series, points: &[Point], colour: Rgb) {
         match (points, &series.mark) {
-            (&[point], _) => self.dot(point, 2.0 * series.size, colour),
-            (_, Mark::Dashes) => {
-                let style = colour.stroke_width((series.size * FINE) as u32);
-                let path: Vec<_> = points.iter().copied().map(fine).collect();
-                self.0.draw(&DashedPathElement::new(path, (6.0 * FINE) as u32, (4.0 * FINE) as u32, style))
-            }
-            _ => self.line(points, series.size, colour),
+            (&[point], _) => self.0.dot(point, 2.0 * series.size, colour),
+            (_, Mark::Dashes) => self.0.dashes(points, series.size, colour),
+            _ => self.0.line(points, series.size, colour),
         }
     }
 
-    fn dot(&self, centre: Point, size: f64, colour: RGBColor) -> Drawn {
-        self.0.draw(&Circle::new(fine(centre), (size * FINE / 2.0) as u32, colour.filled()))
+    /// `room` is the most pixels that it may take.
+    fn text(&mut self, text: &str, size: f64, at: Point, anchor: Anchor, room: f64) {
+        self.0.text(&fitted(text, room / (size * CHARACTER)), size, at, anchor);
     }
-
-    fn line(&self, points: &[Point], width: f64, colour: RGBColor) -> Drawn {
-        let path: Vec<_> = points.iter().copied().map(fine).collect();
-        self.0.draw(&PathElement::new(path, colour.stroke_width((width * FINE) as u32)))
-    }
-
-    fn text(&self, text: &str, size: f64, at: Point, anchor: HPos, room: f64) -> Drawn {
-        let style = font(size).color(&INK).pos(Pos::new(anchor, VPos::Center));
-        self.0.draw(&Text::new(fitted(text, room / (size * CHARACTER)), fine(at), style))
-    }
-
-    fn upright_text(&self, text: &str, at: Point) -> Drawn {
-        let style = font(13.0).transform(FontTransform::Rotate270).color(&INK);
-        self.0.draw(&Text::new(fitted(text, 48.0), fine(at), style.pos(Pos::new(HPos::Center, VPos::Center))))
-    }
-}
-
-fn fine((x, y): Point) -> (i32, i32) {
-    ((x * FINE).round() as i32, (y * FINE).round() as i32)
-}
-
-fn font(pixels: f64) -> plotters::style::FontDesc<'static> {
-    // Plotters divides sizes by 1.24.
-    ("Helvetica, Arial, sans-serif", pixels * FINE * 1.24).into_font()
 }
 
 fn noted(label: &str, note: &str) -> String {

@@ -2,6 +2,7 @@
 
 mod axis;
 mod draw;
+mod svg;
 
 use std::path::Path;
 
