@@ -43,7 +43,7 @@ fn main() {
     let by_macro =
         times(&*typed.model(), |z| typed.forward(State::from_fn(|i| z[i])).as_slice().try_into().unwrap());
     let at_run_time =
-        times(&*AsModel::<f64, 0, 0, _>::model(&dynamic), |z| dynamic.forward(&z).try_into().unwrap());
+        times(&*AsModel::<f64, 0, 0>::model(&dynamic), |z| dynamic.forward(&z).try_into().unwrap());
     println!("| ns | point | batch | with derivatives |\n|---|--:|--:|--:|");
     for (name, [point, batch, rows]) in [("macro", by_macro), ("`DynNetwork`", at_run_time)] {
         println!("| {name} | {point:.0} | {batch:.0} | {rows:.0} |");

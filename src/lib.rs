@@ -31,7 +31,7 @@ pub use symplecto_macros::network as __network;
 pub use symplecto_runtime::emit as __private;
 pub use symplecto_runtime::training::{Adamax, Epoch, Moments, Samples, TrainError};
 pub use symplecto_runtime::{
-    InstructionSet, Inverse, Jacobian, Member, NamedPotential, Network, Orbit, Part, Real, State,
+    Holder, InstructionSet, Inverse, Jacobian, Member, NamedPotential, Network, Orbit, Part, Real, State,
     SymplecticMap, Then, layout, nalgebra,
 };
 #[cfg(feature = "include")]
@@ -69,7 +69,7 @@ pub use dynamic::{DefinitionError, DynMap, DynNetwork};
 #[cfg(feature = "fit")]
 pub use fit::{Fit, FitError, FitExt};
 #[cfg(feature = "train")]
-pub use train::{History, Holder, Loss, ParAdvance, Train, Trainable};
+pub use train::{History, Loss, ParAdvance, Train, Trainable};
 #[cfg(feature = "files")]
 pub use weights::{Mismatch, WeightFile, WeightsError};
 

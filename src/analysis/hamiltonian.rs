@@ -7,6 +7,7 @@ use super::logarithm::{Logarithm, logarithm};
 use super::map::{one_state, require};
 use super::monomials::{Monomials, power};
 use super::taylor::Traced;
+use crate::data::plain_name;
 
 /// A term is taken for rounding if, where the map's series holds, it is this much smaller than the largest.
 const ROUNDING: f64 = 1e-12;
@@ -34,13 +35,9 @@ pub fn hamiltonian(map: &Traced, at: &[f64], order: usize, step: f64) -> Result<
     let least = ROUNDING * (0..monomials.len()).map(size).fold(0.0, f64::max);
     let coefficient =
         |(i, exponents)| if size(i) > least { series[i] / power(&units, exponents) / step } else { 0.0 };
-    let n = at.len() / 2;
-    let name = |i: usize| match (n, ["q", "p"][i / n]) {
-        (1, half) => half.to_owned(),
-        (_, half) => format!("{half}{}", i % n + 1),
-    };
+    let names = (0..at.len()).map(|i| plain_name(i, at.len() / 2)).collect();
     let coefficients = monomials.iter().enumerate().map(coefficient).collect();
-    Ok(Hamiltonian { at: at.to_vec(), step, names: (0..2 * n).map(name).collect(), monomials, coefficients })
+    Ok(Hamiltonian { at: at.to_vec(), step, names, monomials, coefficients })
 }
 
 impl Hamiltonian {

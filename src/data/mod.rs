@@ -18,6 +18,8 @@ pub use any::Data;
 pub use dataset::Dataset;
 pub use error::DataError;
 pub use origin::Origin;
+#[cfg(feature = "analysis")]
+pub(crate) use origin::plain_name;
 pub use pairs::Pairs;
 #[cfg(feature = "files")]
 pub use read::{Column, Kind, Number, Reader, Schema, Table};

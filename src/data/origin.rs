@@ -39,14 +39,10 @@ impl Origin {
         self.names.as_deref()
     }
 
-    /// The name of a component, or else one such as `p2`.
+    /// The name of a component, or else its plain one.
     #[cfg(feature = "fit")]
     pub(crate) fn name(&self, component: usize, planes: usize) -> String {
-        match (&self.names, ["q", "p"][component / planes]) {
-            (Some(names), _) => names[component].clone(),
-            (None, half) if planes == 1 => half.into(),
-            (None, half) => format!("{half}{}", component % planes + 1),
-        }
+        self.names.as_ref().map_or_else(|| plain_name(component, planes), |names| names[component].clone())
     }
 
     /// The names of the family's parameters; empty if the data has none.
@@ -116,6 +112,13 @@ impl Origin {
         self.notes.retain(|note| !note.starts_with(Self::VELOCITIES));
         self.notes.push("The states were then mapped to canonical coordinates by a closure.".into());
     }
+}
+
+/// What a component without a name is called: `q` or `p`, and with several planes `p2`.
+#[cfg(any(feature = "analysis", feature = "fit"))]
+pub(crate) fn plain_name(component: usize, planes: usize) -> String {
+    let half = ["q", "p"][component / planes];
+    if planes == 1 { half.into() } else { format!("{half}{}", component % planes + 1) }
 }
 
 impl fmt::Display for Origin {

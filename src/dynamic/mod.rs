@@ -44,6 +44,27 @@ impl From<symplecto_syntax::error::Error> for DefinitionError {
     }
 }
 
+/// What a definition says about how to read its data. A network can be made only afterwards, with their N.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Declarations {
+    /// The positions, counted from 0, that have period 2π.
+    pub angles: Vec<usize>,
+    /// The names of the family's parameters.
+    pub parameters: Vec<String>,
+}
+
+impl Declarations {
+    /// Those of a definition, as [`DynNetwork::new`] takes it. Only its syntax is checked.
+    pub fn of(definition: &str) -> Result<Self, DefinitionError> {
+        let network = symplecto_syntax::parse::text(definition)?;
+        Ok(Self {
+            angles: network.angles.into_iter().map(|(plane, _)| plane).collect(),
+            parameters: network.parameters.into_iter().map(|name| name.text).collect(),
+        })
+    }
+}
+
 /// A network whose formula and N are chosen at run time. It runs on the kernels of the macro's networks.
 ///
 /// States are flat slices of 2N numbers each, q and then p. Without family parameters it is a [`DynMap`], and for a

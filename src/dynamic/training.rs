@@ -11,8 +11,8 @@ use crate::layout::Layout;
 use crate::train::{self, Kernels, Trainable};
 use crate::{Dataset, Real};
 
-/// Marks a network made at run time, and holds its kernels.
-pub struct Interpreted(Arc<Architecture>);
+/// The kernels of a network made at run time.
+struct Interpreted(Arc<Architecture>);
 
 impl Interpreted {
     /// Lends `work` the network with these weights, which are copied unless they have their padding.
@@ -123,7 +123,7 @@ impl<T: Real> DynNetwork<T> {
     }
 }
 
-impl<T: Real> Trainable<T, 0, 0, Interpreted> for DynNetwork<T> {
+impl<T: Real> Trainable<T, 0, 0> for DynNetwork<T> {
     type Data = Dataset<T>;
 
     fn parts(&mut self) -> (impl Kernels<T>, &mut [T]) {
@@ -137,14 +137,14 @@ impl<T: Real> Trainable<T, 0, 0, Interpreted> for DynNetwork<T> {
 
 #[cfg(feature = "fit")]
 mod fitting {
-    use super::{DynNetwork, Interpreted};
+    use super::DynNetwork;
     use crate::Real;
     use crate::data::Data;
     use crate::fit::{Fit, FitError, Report};
     use crate::model::{self, AsModel, Model};
 
     /// N and K come from the data, and the fit checks them.
-    impl<T: Real, const N: usize, const K: usize> AsModel<T, N, K, Interpreted> for DynNetwork<T> {
+    impl<T: Real, const N: usize, const K: usize> AsModel<T, N, K> for DynNetwork<T> {
         fn model(&self) -> Box<dyn Model + '_> {
             model::of(self.kernels(), self.params())
         }

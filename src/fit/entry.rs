@@ -15,7 +15,7 @@ use super::settings::Fit;
 use super::setup::Job;
 use super::strategy::Monitor;
 use crate::data::Data;
-use crate::model::{AsModel, Plain};
+use crate::model::AsModel;
 use crate::{Dataset, Holder, Network, Real};
 
 /// Gives every network the method `fit`.
@@ -25,7 +25,7 @@ pub trait FitExt<T: Real, const N: usize, const K: usize>: Network<T, N, K> {
     /// It starts a new network at the data's scale, continues a trained one, sets bad values aside, and never
     /// leaves the weights worse than they were. [`Report::grade`] tells whether the map holds. [`Fit`] has settings.
     fn fit(&mut self, data: &impl Data<T, N, K>) -> Result<Report, FitError> {
-        Fit::new().run::<T, N, K, Plain>(self, data)
+        Fit::new().run::<T, N, K>(self, data)
     }
 }
 
@@ -33,18 +33,18 @@ impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> FitExt<T, N
 
 impl Fit<'_> {
     /// Fits a network, boxed or not, to pairs or trajectories.
-    pub fn run<T: Real, const N: usize, const K: usize, Kind>(
+    pub fn run<T: Real, const N: usize, const K: usize>(
         &self,
-        net: &mut impl AsModel<T, N, K, Kind>,
+        net: &mut impl AsModel<T, N, K>,
         data: &impl Data<T, N, K>,
     ) -> Result<Report, FitError> {
         self.run_composed(net, &Composition::new().network(), data)
     }
 
     /// Fits a network so that `step`, which holds it among exact maps, reproduces the data.
-    pub fn run_composed<T: Real, const N: usize, const K: usize, Kind>(
+    pub fn run_composed<T: Real, const N: usize, const K: usize>(
         &self,
-        net: &mut impl AsModel<T, N, K, Kind>,
+        net: &mut impl AsModel<T, N, K>,
         step: &Composition<'_, T, N, K>,
         data: &impl Data<T, N, K>,
     ) -> Result<Report, FitError> {
@@ -55,15 +55,9 @@ impl Fit<'_> {
     }
 
     /// Minimises the sum of squares of your own residuals. The report's errors are their mean squares.
-    pub fn run_residuals<
-        T: Real,
-        const N: usize,
-        const K: usize,
-        const BOXED: bool,
-        R: Residuals<T, N, K>,
-    >(
+    pub fn run_residuals<T: Real, const N: usize, const K: usize, R: Residuals<T, N, K>>(
         &self,
-        net: &mut impl Holder<T, N, K, BOXED, Network = R::Network>,
+        net: &mut impl Holder<Network = R::Network>,
         residuals: &R,
     ) -> Result<Report, FitError> {
         let (began, problem) = (Instant::now(), &UserProblem::<T, N, K, R>(residuals, PhantomData));
@@ -73,12 +67,12 @@ impl Fit<'_> {
         let data = &problem
             .places()
             .map_err(|error| FitError::Invalid(format!("the residuals' states: {error}")))?;
-        let net = net.network_mut();
-        let model = AsModel::<T, N, K, Plain>::model(net);
+
+        let model = AsModel::<T, N, K>::model(net);
         let (weights, report) =
             self.solve(&Job { model: &*model, problem, data, step: None, reach: 0 }, began)?;
         drop(model);
-        AsModel::<T, N, K, Plain>::set_weights(net, &weights);
+        AsModel::<T, N, K>::set_weights(net, &weights);
         Ok(report)
     }
 

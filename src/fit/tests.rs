@@ -34,7 +34,7 @@ fn samples(size: [f64; 6], shift: [f64; 6]) -> Dataset {
 }
 
 fn model(net: &Net) -> Box<dyn Model + '_> {
-    AsModel::<f64, 2, 2, _>::model(net)
+    AsModel::<f64, 2, 2>::model(net)
 }
 
 /// The chart for these samples, and a point on it far from the identity.

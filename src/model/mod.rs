@@ -11,7 +11,7 @@ use crate::layout::Layout;
 pub(crate) use crate::numerics::precision::{narrow, widen};
 #[cfg(feature = "dynamic")]
 pub(crate) use erased::of;
-pub(crate) use typed::{Plain, read_batch, write_states};
+pub(crate) use typed::{read_batch, write_states};
 
 /// A network of any definition, N and precision. All numbers that cross it are f64.
 pub trait Model: Sync {
@@ -105,9 +105,7 @@ impl std::fmt::Display for Precision {
 }
 
 /// What `fit` and the reports take as a network: one of the macro's, boxed or not, or one made at run time.
-///
-/// `Kind` is always inferred. It keeps those cases apart.
-pub trait AsModel<T: Real, const N: usize, const K: usize, Kind> {
+pub trait AsModel<T: Real, const N: usize, const K: usize> {
     /// The network without its type.
     fn model(&self) -> Box<dyn Model + '_>;
 

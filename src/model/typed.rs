@@ -2,7 +2,7 @@
 
 use super::{AsModel, Model, erased, narrow};
 use crate::train::Typed;
-use crate::{Network, Real, State};
+use crate::{Holder, Network, Real, State};
 
 fn read_states<T: Real, const N: usize>(numbers: &[f64]) -> Vec<State<T, N>> {
     numbers.chunks_exact(2 * N).map(|z| State::from_fn(|i| T::of(z[i]))).collect()
@@ -23,28 +23,12 @@ pub fn read_batch<T: Real, const N: usize, const K: usize>(
     (read_states(states), (0..states.len() / (2 * N)).map(of_sample).collect())
 }
 
-/// Marks a network that is held by value.
-pub struct Plain;
-
-/// Marks a network in a box.
-pub struct Boxed;
-
-impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> AsModel<T, N, K, Plain> for Net {
+impl<T: Real, const N: usize, const K: usize, H: Holder<Network: Network<T, N, K>>> AsModel<T, N, K> for H {
     fn model(&self) -> Box<dyn Model + '_> {
-        erased::of(Typed::<Net, N, K>::KERNELS, self.params())
+        erased::of(Typed::<H::Network, N, K>::KERNELS, H::Network::params(self.borrow()))
     }
 
     fn set_weights(&mut self, weights: &[f64]) {
-        self.params_mut().copy_from_slice(&narrow(weights));
-    }
-}
-
-impl<T: Real, const N: usize, const K: usize, Net: Network<T, N, K>> AsModel<T, N, K, Boxed> for Box<Net> {
-    fn model(&self) -> Box<dyn Model + '_> {
-        <Net as AsModel<T, N, K, Plain>>::model(self)
-    }
-
-    fn set_weights(&mut self, weights: &[f64]) {
-        <Net as AsModel<T, N, K, Plain>>::set_weights(self, weights);
+        H::Network::params_mut(self.borrow_mut()).copy_from_slice(&narrow(weights));
     }
 }

@@ -9,8 +9,7 @@ use super::chunks::Gradients;
 use super::kernels::{Kernels, Typed};
 use super::loss::{GRADIENT_COST, mean_gradient};
 use super::threads::{WORTH_SHARING, WORTH_WAKING, forward_time, pays};
-use crate::Pairs;
-use crate::{Adamax, Dataset, Epoch, Holder, Real, TrainError};
+use crate::{Adamax, Dataset, Epoch, Holder, Network, Pairs, Real, TrainError};
 
 /// How a run of Adamax went.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,9 +22,7 @@ pub struct History {
 }
 
 /// What Adamax takes as a network: one of the macro's, boxed or not, or one made at run time.
-///
-/// `Kind` is always inferred. It keeps those cases apart.
-pub trait Trainable<T: Real, const N: usize, const K: usize, Kind> {
+pub trait Trainable<T: Real, const N: usize, const K: usize> {
     /// [`Pairs`], or for a network made at run time a [`Dataset`].
     type Data;
     #[doc(hidden)]
@@ -34,16 +31,11 @@ pub trait Trainable<T: Real, const N: usize, const K: usize, Kind> {
     fn dataset(data: &Self::Data) -> &Dataset<T>;
 }
 
-/// Marks one of the macro's networks.
-pub struct Held<const BOXED: bool>;
-
-impl<T: Real, const N: usize, const K: usize, const BOXED: bool, H: Holder<T, N, K, BOXED>>
-    Trainable<T, N, K, Held<BOXED>> for H
-{
+impl<T: Real, const N: usize, const K: usize, H: Holder<Network: Network<T, N, K>>> Trainable<T, N, K> for H {
     type Data = Pairs<T, N, K>;
 
     fn parts(&mut self) -> (impl Kernels<T>, &mut [T]) {
-        (Typed::<H::Network, N, K>::KERNELS, crate::Network::params_mut(self.network_mut()))
+        (Typed::<H::Network, N, K>::KERNELS, H::Network::params_mut(self.borrow_mut()))
     }
 
     fn dataset(data: &Self::Data) -> &Dataset<T> {
@@ -54,7 +46,7 @@ impl<T: Real, const N: usize, const K: usize, const BOXED: bool, H: Holder<T, N,
 /// Trains a network on [`Pairs`]. It uses all cores where that pays, with the same bits as on one.
 pub trait Train {
     /// Runs every epoch. After an error the network has its last weights that gave a finite loss.
-    fn train<T: Real, const N: usize, const K: usize, Kind, Net: Trainable<T, N, K, Kind>>(
+    fn train<T: Real, const N: usize, const K: usize, Net: Trainable<T, N, K>>(
         &self,
         net: &mut Net,
         data: &Net::Data,
@@ -63,7 +55,7 @@ pub trait Train {
     }
 
     /// As [`Train::train`], with a callback after each epoch that can stop it.
-    fn train_with<T: Real, const N: usize, const K: usize, Kind, Net: Trainable<T, N, K, Kind>>(
+    fn train_with<T: Real, const N: usize, const K: usize, Net: Trainable<T, N, K>>(
         &self,
         net: &mut Net,
         data: &Net::Data,
@@ -72,7 +64,7 @@ pub trait Train {
 }
 
 impl Train for Adamax<'_> {
-    fn train_with<T: Real, const N: usize, const K: usize, Kind, Net: Trainable<T, N, K, Kind>>(
+    fn train_with<T: Real, const N: usize, const K: usize, Net: Trainable<T, N, K>>(
         &self,
         net: &mut Net,
         data: &Net::Data,

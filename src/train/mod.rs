@@ -3,14 +3,12 @@
 mod adamax;
 mod angles;
 mod chunks;
-mod holder;
 mod kernels;
 mod loss;
 mod parallel;
 mod threads;
 
 pub use adamax::{History, Train, Trainable};
-pub use holder::Holder;
 #[cfg(any(feature = "dynamic", feature = "fit"))]
 pub(crate) use kernels::Kernels;
 #[cfg(feature = "fit")]

@@ -43,7 +43,7 @@ impl Cause {
                 format!("multiply the momenta by {} in turn, with the data's `map`; where inertia couples the planes, use p = ∂L/∂q̇", factors.join(", "))
             }
             Self::Coordinates => {
-                "convert to canonical momenta p = ∂L/∂q̇ with the data's `map`, and include every degree of freedom".into()
+                "include every degree of freedom; learn the coordinates, as a fit without a network does, or convert to p = ∂L/∂q̇ with the data's `map`".into()
             }
         }
     }

@@ -34,6 +34,9 @@ const _: () = {
         }
     }
     unsafe impl<T: rt::Real, const N: usize> rt::Flat<T> for Kepler<T, N> {}
+    impl<T, const N: usize> rt::Holder for Kepler<T, N> {
+        type Network = Self;
+    }
     impl<T: rt::Real, const N: usize> rt::Network<T, N, 1> for Kepler<T, N>
     where
         [(); N]: NumberOfPlanes,

@@ -83,6 +83,9 @@ pub struct Polar<T, const N: usize> {
 const _: () = {
     use symplecto::__private as rt;
     unsafe impl<T: rt::Real, const N: usize> rt::Flat<T> for Polar<T, N> {}
+    impl<T, const N: usize> rt::Holder for Polar<T, N> {
+        type Network = Self;
+    }
     impl<T: rt::Real, const N: usize> rt::Network<T, N, 0> for Polar<T, N> {
         const LAYOUT: rt::Layout<'static> = rt::Layout {
             formula: "pSh(G2) ∘ qSh(F2) ∘ St(Phi) ∘ pSh(G1) ∘ qSh(F1) where F1: mlp(20, 10; tanh), G1: mlp(20, 10; tanh), Phi: mlp(10; tanh), F2: mlp(20, 10; tanh), G2: mlp(20, 10; tanh)",

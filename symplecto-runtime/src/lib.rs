@@ -60,7 +60,7 @@ pub use map::{Inverse, Orbit, SymplecticMap, Then};
 pub use maths::Real;
 pub use member::{Member, Part};
 pub use nalgebra;
-pub use network::Network;
+pub use network::{Holder, Network};
 pub use potentials::NamedPotential;
 pub use state::State;
 
@@ -88,5 +88,5 @@ pub mod emit {
         Output, Poly, Potential, Quad, Stage, Sum,
     };
     pub use crate::walk::{Pass, Walk};
-    pub use crate::{Member, NamedPotential, Network, Part, Real, symplectic_map};
+    pub use crate::{Holder, Member, NamedPotential, Network, Part, Real, symplectic_map};
 }

@@ -1,17 +1,30 @@
 //! What every network can do with its weights.
 
+use core::borrow::BorrowMut;
+
 use crate::flat::{self, Flat};
 use crate::layout::Layout;
 use crate::member::{Member, Part};
 use crate::walk::Walk;
 use crate::{Real, State};
 
+/// A network, or a box that holds one. Trainers take either.
+pub trait Holder: BorrowMut<<Self as Holder>::Network> {
+    /// The network's type.
+    type Network;
+}
+
+#[cfg(feature = "std")]
+impl<Net: Holder<Network = Net>> Holder for std::boxed::Box<Net> {
+    type Network = Net;
+}
+
 /// A network written with `symplectonet!`, on `N` planes, with `K` family parameters.
 ///
 /// It is a plain value that holds its weights and nothing else. For K = 0 it is also a
 /// [`SymplecticMap`](crate::SymplecticMap); for a family, [`Network::at`] gives one.
 pub trait Network<T: Real, const N: usize, const K: usize = 0>:
-    Flat<T> + Walk<T, N, K> + Clone + Send + Sync
+    Flat<T> + Walk<T, N, K> + Holder<Network = Self> + Clone + Send + Sync
 {
     /// Its formula, and the names and shapes of its tensors.
     const LAYOUT: Layout<'static>;

@@ -30,7 +30,7 @@ impl<T: Real> Interpreted<T> {
     }
 
     fn model(&self) -> Box<dyn Model + '_> {
-        AsModel::<T, 0, 0, _>::model(&self.0)
+        AsModel::<T, 0, 0>::model(&self.0)
     }
 }
 

@@ -69,7 +69,7 @@ fn agree<const N: usize, const K: usize, Net: Network<f64, N, K>>(mut typed: Box
 
     let parameters = Vec::from_iter((0..K).map(|k| parameter(0, k)));
     let [ours, theirs] =
-        [AsModel::<f64, N, K, _>::model(&loaded), typed.model()].map(|model| model.blocks(&parameters));
+        [AsModel::<f64, N, K>::model(&loaded), typed.model()].map(|model| model.blocks(&parameters));
     assert_eq!(ours.len(), theirs.len());
     for (ours, theirs) in ours.iter().zip(theirs) {
         assert!(

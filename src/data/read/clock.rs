@@ -9,7 +9,8 @@ use chrono::{DateTime, NaiveDate, NaiveTime};
 use super::fault::Fault;
 use super::load::push;
 use super::source::{Cell, Scanner};
-use super::time::{SAMPLE, median};
+use super::time::SAMPLE;
+use crate::numerics::statistics::median;
 
 /// The steps of a clock without a name are equal within this share: a logger jitters, and months differ.
 pub(super) const JITTER: f64 = 0.1;
@@ -87,7 +88,7 @@ impl Series {
 
     pub fn motion(&self, steps: impl Iterator<Item = (usize, usize)>) -> Motion {
         let steps = Vec::from_iter(steps.take(SAMPLE).map(|step| self.change(step)));
-        let usual_step = median(steps.iter().copied().filter(|h| h.is_finite()));
+        let usual_step = median(steps.iter().copied().filter(|h| h.is_finite())).unwrap_or(0.0);
         let share = |tolerance: f64| {
             let alike =
                 steps.iter().filter(|&h| (h - usual_step).abs() <= tolerance * usual_step.abs()).count();

@@ -97,13 +97,7 @@ impl Reader {
 
     /// A reader for data to train this network on: it has the network's angles, and its family's parameters by
     /// their names.
-    pub fn for_network<
-        T: Real,
-        const N: usize,
-        const K: usize,
-        const BOXED: bool,
-        H: Holder<T, N, K, BOXED>,
-    >(
+    pub fn for_network<T: Real, const N: usize, const K: usize, H: Holder<Network: Network<T, N, K>>>(
         _: &H,
     ) -> Self {
         let layout = H::Network::LAYOUT;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::names::Clock;
 use crate::data::breaks::unbroken;
+use crate::numerics::statistics::median;
 
 /// Steps this close to each other, relative to their length, are equal.
 const EQUAL: f64 = 1e-6;
@@ -37,19 +38,13 @@ impl Intervals<'_> {
     }
 
     pub fn median(&self) -> f64 {
-        median(self.rows().step_by(1 + self.times.len() / SAMPLE).map(|row| self.from(row)))
+        median(self.rows().step_by(1 + self.times.len() / SAMPLE).map(|row| self.from(row))).unwrap_or(0.0)
     }
 
     /// The spans that remain of steps with such lengths.
     pub fn cut(&self, keep: impl Fn(f64) -> bool) -> Vec<Range<usize>> {
         self.spans.iter().flat_map(|span| unbroken(span.clone(), |row| keep(self.from(row)))).collect()
     }
-}
-
-pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values = Vec::from_iter(values);
-    values.sort_by(f64::total_cmp);
-    values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
 }
 
 /// How finely the times were rounded, as far as their values show.

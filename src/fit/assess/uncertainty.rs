@@ -9,7 +9,7 @@ use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
 
 use crate::fit::scaling::{Chart, Draw};
-use crate::layout::{Layout, Placed, Role};
+use crate::layout::{Layout, Placed};
 use crate::numerics::linear::{Gram, RowMajor, dot, square};
 
 /// A constant is not identifiable if learned weights leave less than this share of its squared column,
@@ -83,8 +83,7 @@ pub fn constants(
     layout: &Layout,
     influences: impl FnOnce() -> Option<Influences>,
 ) -> Vec<Constant> {
-    let tensors: Vec<_> =
-        layout.tensors().filter(|t| matches!(t.role, Role::Constant(_) | Role::Rate)).collect();
+    let tensors: Vec<_> = layout.tensors().filter(|t| t.scalar_name().is_some()).collect();
     let axis = |weight: usize| chart.axes.iter().position(|axis| axis.weight == weight);
     let axes: Vec<usize> = tensors.iter().filter_map(|tensor| axis(tensor.offset)).collect();
     let estimates = (!axes.is_empty())

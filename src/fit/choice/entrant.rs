@@ -140,9 +140,5 @@ fn on_steps<R>(
     data: &Dataset,
     work: impl FnOnce(&Job<'_>) -> Result<R, FitError>,
 ) -> Result<R, FitError> {
-    Job::on_steps(
-        Step { model: &*AsModel::<f64, 0, 0, _>::model(net), stages: &[Stage::Network] },
-        data,
-        work,
-    )
+    Job::on_steps(Step { model: &*AsModel::<f64, 0, 0>::model(net), stages: &[Stage::Network] }, data, work)
 }

@@ -4,7 +4,6 @@ use faer::Mat;
 
 use crate::Dataset;
 use crate::fit::problem::Step;
-use crate::layout::Role;
 use crate::numerics::linear::{Cholesky, gram, product};
 
 /// The data with velocities for the missing momenta or, where the network's formulas give an inertia, with p = M q̇. Also the
@@ -13,7 +12,7 @@ pub fn guessed(step: Step<'_>, data: &Dataset) -> (Dataset, usize) {
     let (layout, mut data) = (step.model.layout(), data.clone());
     let reach = data.estimate_momenta(&Vec::from_iter(layout.angle_indices()));
     let mut formulas = step.model.weights();
-    for tensor in layout.tensors().filter(|tensor| !matches!(tensor.role, Role::Constant(_) | Role::Rate)) {
+    for tensor in layout.tensors().filter(|tensor| tensor.scalar_name().is_none()) {
         formulas[tensor.range()].fill(0.0);
     }
     let (map, n, planes) = (step.at(&formulas), data.planes(), data.origin().unmeasured().to_vec());

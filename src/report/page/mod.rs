@@ -61,7 +61,7 @@ impl<'a, T: Real, const N: usize, const K: usize> Page<'a, T, N, K> {
     /// A page on a network, which may be boxed, and the data that trained it.
     ///
     /// Pairs that follow on from each other count as a trajectory.
-    pub fn new<Kind>(net: &'a impl AsModel<T, N, K, Kind>, data: &'a impl Data<T, N, K>) -> Self {
+    pub fn new(net: &'a impl AsModel<T, N, K>, data: &'a impl Data<T, N, K>) -> Self {
         Self { subject: Subject::new(net.model(), data.dataset().to_f64()), precision: PhantomData }
     }
 

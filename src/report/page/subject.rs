@@ -5,7 +5,6 @@ use std::f64::consts::PI;
 
 use crate::Dataset;
 use crate::fit::{Constant, Report};
-use crate::layout::Role;
 use crate::model::{BatchMap, Model};
 use crate::numerics::circle;
 use crate::numerics::statistics::{Summary, evenly};
@@ -144,11 +143,7 @@ impl<'a> Subject<'a> {
         if let Some(fit) = self.fit {
             return fit.constants.iter().map(Constant::to_string).collect();
         }
-        let named = self
-            .model
-            .layout()
-            .tensors()
-            .filter(|tensor| matches!(tensor.role, Role::Rate | Role::Constant(_)));
+        let named = self.model.layout().tensors().filter(|tensor| tensor.scalar_name().is_some());
         named.map(|tensor| format!("{} = {:.6e}", tensor.name(), self.weights[tensor.offset])).collect()
     }
 

@@ -115,6 +115,7 @@ impl<'a> Emitter<'a> {
                 #(#harmonics)*
                 #planes
                 unsafe impl<#t: #rt::Real, const #n: usize> #rt::Flat<#t> for #net<#t, #n> {}
+                impl<#t, const #n: usize> #rt::Holder for #net<#t, #n> { type Network = Self; }
                 impl<#t: #rt::Real, const #n: usize> #rt::Network<#t, #n, #k> for #net<#t, #n> #bound {
                     const LAYOUT: #rt::Layout<'static> = #layout;
                     const DEBUG: bool = ::core::cfg!(debug_assertions);
