@@ -7,6 +7,7 @@ mod folder;
 mod input;
 mod interrupt;
 mod map;
+mod output;
 mod show;
 mod track;
 

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use symplecto::Dataset;
 use symplecto::data::Column;
+use symplecto::dynamic::Declarations;
 
 use super::{Options, network};
 use crate::columns::Columns;
@@ -43,7 +44,7 @@ fn split(data: &Dataset, first: usize) -> Result<(Dataset, Dataset)> {
 }
 
 fn read(options: &Options, columns: &Columns, file: &Input, mut parameters: Vec<Column>) -> Result<Dataset> {
-    let (angles, names) = network::declarations(options)?;
+    let Declarations { angles, parameters: names, .. } = network::declarations(options)?;
     if parameters.is_empty() {
         parameters.extend(names.iter().map(Column::from));
     } else if options.network.is_some() && parameters.len() != names.len() {

@@ -1,6 +1,6 @@
 //! The frequency map over a grid of starts.
 
-use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -10,6 +10,7 @@ use symplecto::report::frequency_map;
 
 use super::Shown;
 use crate::folder::check_replaceable;
+use crate::output::Output;
 
 /// The starts along each side of the grid, for the summary and for a file.
 const SIDES: [usize; 2] = [16, 64];
@@ -75,15 +76,12 @@ fn write(path: &Path, shown: &Shown, starts: &[f64], found: &Frequencies) -> Res
         .into_iter()
         .chain((1..=n).map(|i| format!("tune{i}")))
         .chain(["chaos".into()]);
-    let mut text = Vec::from_iter(header).join(",") + "\n";
+    // `check` has refused a file that may not be replaced.
+    let mut output = Output::open(Some(path), true)?;
+    writeln!(output.writer, "{}", Vec::from_iter(header).join(","))?;
     for ((z, tunes), chaos) in starts.chunks(2 * n).zip(found.tunes.chunks(n)).zip(&found.chaos) {
-        text += &(Vec::from_iter(z.iter().chain(tunes).chain([chaos]).map(|x| format!("{x:?}"))).join(",")
-            + "\n");
+        let cells = z.iter().chain(tunes).chain([chaos]).map(|x| format!("{x:?}"));
+        writeln!(output.writer, "{}", Vec::from_iter(cells).join(","))?;
     }
-    // `create_new` gives the usual permissions, where tempfile's own files are private.
-    let draft =
-        tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| fs::File::create_new(path))?;
-    fs::write(&draft, text)?;
-    draft.persist(path)?;
-    Ok(())
+    Ok(output.finish(None)?)
 }

@@ -8,7 +8,6 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use symplecto::analysis::{AnalysisError, PeriodicOrbit};
 use symplecto::dynamic::DynMember;
-use symplecto::layout::Role;
 use symplecto::prelude::*;
 
 use crate::map::{Map, Member};
@@ -63,7 +62,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         format!("state: N = {}, q = ({}) and p = ({})", net.planes(), q.join(", "), p.join(", ")),
         format!("weights: {}", net.params().len()),
     ];
-    for tensor in net.layout().tensors().filter(|tensor| matches!(tensor.role, Role::Constant(_))) {
+    for tensor in net.layout().tensors().filter(|tensor| tensor.scalar_name().is_some()) {
         lines.push(format!("constant: {} = {}", tensor.name(), net.params()[tensor.offset]));
     }
     let mut bounds = vec![(-1.0, 1.0); names.len()];

@@ -2,7 +2,6 @@
 
 mod bunch;
 mod format;
-mod output;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -16,10 +15,10 @@ use symplecto::fit::Grade;
 
 use self::bunch::{Bunch, Particle};
 use self::format::Format;
-use self::output::Output;
 use crate::columns::Columns;
 use crate::input::Input;
 use crate::map::{Map, Member};
+use crate::output::Output;
 use crate::{interrupt, printable, say, warn};
 
 /// The most particles that the summary lists.

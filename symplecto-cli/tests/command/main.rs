@@ -8,6 +8,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use symplecto::DynNetwork;
 use tempfile::TempDir;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_symplecto");
@@ -155,8 +156,20 @@ fn show_gives_the_fixed_point_and_its_tune() {
     place.run("show map --frequency-map tunes.csv").ok();
     assert!(place.read("tunes.csv").starts_with("q1,p1,tune1,chaos\n2."));
     place.run("show map --frequency-map tunes.csv").fails("--force");
+    place.run("show map --frequency-map new/tunes.csv").ok();
+    assert_eq!(place.read("new/tunes.csv"), place.read("tunes.csv"));
     place.run("show map --frequency-map tunes.svg").ok();
     assert!(place.read("tunes.svg").contains("change of tune"));
+}
+
+#[test]
+fn show_lists_rates_of_damping_among_the_constants() {
+    let place = Place::new();
+    let mut net =
+        DynNetwork::<f64>::new("Damp(g) o pSh(V) where V: each(|x| k * x^2; k = 2.0)", 1, 0).unwrap();
+    *net.constant_mut("g").unwrap() = 0.25;
+    net.save(place.path("damped.safetensors")).unwrap();
+    place.run("show damped.safetensors").ok().says("constant: V.k = 2\n").says("constant: g = 0.25\n");
 }
 
 #[test]

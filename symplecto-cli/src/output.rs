@@ -1,4 +1,4 @@
-//! Where `track` writes: a file that appears only when it is complete, or a stream.
+//! Where a table goes: a file that appears only when it is complete, or a stream.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Seek, Write};
