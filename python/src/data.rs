@@ -46,7 +46,7 @@ struct Options {
     time: Option<Column>,
     time_step: Option<f64>,
     id: Option<Column>,
-    parameters: Vec<Column>,
+    parameters: Option<Vec<Column>>,
     ignore: Vec<Column>,
     only: Vec<(Column, String)>,
     angles: Vec<Column>,
@@ -60,7 +60,8 @@ struct Options {
 impl Options {
     fn open(self, source: &Source) -> Result<Table<'_>, DataError> {
         let mut reader = Reader::new().ignore(self.ignore).continuous(self.continuous);
-        reader = reader.angles(self.angles).angle_planes(self.angle_planes).parameters(self.parameters);
+        reader = reader.angles(self.angles).angle_planes(self.angle_planes);
+        reader = self.parameters.into_iter().fold(reader, Reader::parameters);
         reader = self.columns.into_iter().fold(reader, Reader::columns);
         reader = self.state.into_iter().fold(reader, |reader, (q, p)| reader.state(q, p));
         reader = self.positions.into_iter().fold(reader, Reader::positions);
@@ -91,9 +92,21 @@ impl Data {
     fn of(data: Result<Dataset, DataError>) -> PyResult<Self> {
         data.map(|data| Self(Arc::new(data))).map_err(errors::data)
     }
+}
 
-    fn described(data: Result<Dataset, DataError>, angles: &[usize], names: &[String]) -> PyResult<Self> {
-        Self::of(data.and_then(|data| data.with_angles(angles)?.with_parameter_names(names)))
+/// What arrays do not say about themselves.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Description {
+    angles: Vec<usize>,
+    parameters: Vec<String>,
+    time_step: Option<f64>,
+}
+
+impl Description {
+    fn apply(&self, data: Result<Dataset, DataError>) -> Result<Dataset, DataError> {
+        let data = data?.with_angles(&self.angles)?.with_parameter_names(&self.parameters)?;
+        self.time_step.into_iter().try_fold(data, Dataset::with_time_step)
     }
 }
 
@@ -108,14 +121,9 @@ impl Data {
     }
 
     #[staticmethod]
-    fn pairs(
-        planes: usize,
-        arrays: [Bound<'_, PyAny>; 3],
-        angles: Vec<usize>,
-        names: Vec<String>,
-    ) -> PyResult<Self> {
+    fn pairs(planes: usize, arrays: [Bound<'_, PyAny>; 3], description: Description) -> PyResult<Self> {
         let [inputs, targets, parameters] = arrays.each_ref().map(buffer::numbers);
-        Self::described(Dataset::from_pairs(planes, inputs?, targets?, parameters?), &angles, &names)
+        Self::of(description.apply(Dataset::from_pairs(planes, inputs?, targets?, parameters?)))
     }
 
     #[staticmethod]
@@ -123,11 +131,10 @@ impl Data {
         planes: usize,
         arrays: [Bound<'_, PyAny>; 2],
         lengths: Vec<usize>,
-        angles: Vec<usize>,
-        names: Vec<String>,
+        description: Description,
     ) -> PyResult<Self> {
         let [states, parameters] = arrays.each_ref().map(buffer::numbers);
-        Self::described(Dataset::from_trajectories(planes, states?, &lengths, parameters?), &angles, &names)
+        Self::of(description.apply(Dataset::from_trajectories(planes, states?, &lengths, parameters?)))
     }
 
     fn with_angles(&self, angles: Vec<usize>) -> PyResult<Self> {

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 use serde_json::Value;
 use symplecto::DynNetwork;
-use symplecto::dynamic::DynMember;
+use symplecto::dynamic::{Declarations, DynMember};
 use symplecto::fit::Record;
 
 use crate::batch::Pace;
@@ -53,12 +53,9 @@ impl Network {
     }
 }
 
-/// A definition's angles and the names of its parameters. They say how to read the data, whose N the network needs.
 #[pyfunction]
 pub fn declarations(definition: &str) -> PyResult<(Vec<usize>, Vec<String>)> {
-    let network = symplecto_syntax::parse::text(definition).map_err(errors::value)?;
-    let parameters = network.parameters.into_iter().map(|name| name.text);
-    Ok((network.angles.into_iter().map(|(plane, _)| plane).collect(), parameters.collect()))
+    Declarations::of(definition).map(|found| (found.angles, found.parameters)).map_err(errors::value)
 }
 
 #[pymethods]

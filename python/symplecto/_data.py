@@ -60,7 +60,7 @@ def read(
     time: Column | None = None,
     time_step: float | None = None,
     id: Column | None = None,
-    parameters: Sequence[Column] = (),
+    parameters: Sequence[Column] | None = None,
     ignore: Sequence[Column] = (),
     only: Mapping[Column, object] | None = None,
     angles: Sequence[Column] = (),
@@ -83,7 +83,8 @@ def read(
         time: The column of times or turns.
         time_step: The time between rows, for a table without times.
         id: The column that tells trajectories apart.
-        parameters: The columns of a family's parameters. `h` is the time that each step takes.
+        parameters: The columns of a family's parameters. `h` is the time that each step takes. By default there are
+            none, unless the times are uneven: then there is `h`.
         ignore: Columns to leave unused.
         only: Keeps the rows with these values, such as one station of a ring.
         angles: The columns of positions that have period 2π.
@@ -151,7 +152,11 @@ def _values(parameters: Parameters, shape: tuple[int, ...]) -> Array:
     return values.reshape(int(np.prod(shape)), len(parameters))
 
 
-def from_pairs(z: States, w: States, angles: list[int], parameters: Parameters) -> Given:
+def _description(angles: list[int], parameters: Parameters, time_step: float | None) -> dict[str, Any]:
+    return {"angles": angles, "parameters": list(parameters), "time_step": time_step}
+
+
+def from_pairs(z: States, w: States, angles: list[int], parameters: Parameters, time_step: float | None) -> Given:
     named = _arrays.columns(z)
     names = list(_arrays.state_names(named)) if named else None
     z, w = _arrays.states(z, names=names), _arrays.states(w, names=names)
@@ -162,10 +167,10 @@ def from_pairs(z: States, w: States, angles: list[int], parameters: Parameters) 
     if not kept.any():
         raise ValueError("there is no pair without a missing value")
     flat = [contiguous((array if kept.all() else array[kept]).ravel()) for array in arrays]
-    return Given(_native.Data.pairs(z.shape[-1] // 2, flat, angles, list(parameters)), kept, z)
+    return Given(_native.Data.pairs(z.shape[-1] // 2, flat, _description(angles, parameters, time_step)), kept, z)
 
 
-def from_orbits(z: States, angles: list[int], parameters: Parameters) -> Given:
+def from_orbits(z: States, angles: list[int], parameters: Parameters, time_step: float | None) -> Given:
     orbits: Array | list[Array]
     if isinstance(z, list | tuple) and z and np.ndim(z[0]) == 2 and len({len(orbit) for orbit in z}) > 1:
         width = _arrays.states(z[0]).shape[-1]
@@ -179,7 +184,7 @@ def from_orbits(z: States, angles: list[int], parameters: Parameters) -> Given:
         *count, length, width = states.shape
         lengths, values = [length] * (count[0] if count else 1), _values(parameters, (*count, length - 1))
     flat = [contiguous(states.ravel()), values.ravel()]
-    data = _native.Data.trajectories(width // 2, flat, lengths, angles, list(parameters))
+    data = _native.Data.trajectories(width // 2, flat, lengths, _description(angles, parameters, time_step))
     begins_step = np.zeros(sum(lengths), bool)
     for first, steps in zip(data.places, data.steps):
         begins_step[first : first + steps] = True

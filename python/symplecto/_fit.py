@@ -178,22 +178,34 @@ def _settings(seed: int, iterations: int | None, threads: int | None, freeze: It
     }
 
 
-def _given(z: Any, w: Any, angles: list[int], names: list[str], parameters: Parameters | Sequence[str] | None) -> Given:
+def _given(
+    z: Any,
+    w: Any,
+    angles: list[int],
+    names: list[str] | None,
+    parameters: Parameters | Sequence[str] | None,
+    time_step: float | None,
+) -> Given:
+    """`names` are those of the network's parameters, if there is a network."""
     if w is None and isinstance(z, Data):
         if parameters:
             raise ValueError("these data are read already: give their parameters to `read`")
-        return Given(z._native.with_angles(angles) if set(angles) - set(z._native.angles) else z._native)
+        data = z._native.with_angles(angles) if set(angles) - set(z._native.angles) else z._native
+        return Given(data if time_step is None else data.with_time_step(time_step))
     if w is None and (isinstance(z, str | os.PathLike) or _arrays.columns(z)):
         if isinstance(parameters, dict):
             raise TypeError("for a table, `parameters` lists the names of its columns")
-        return Given(_data.read(z, angle_planes=angles, parameters=list(parameters or names))._native)
+        columns = list(parameters) if parameters else names
+        return Given(_data.read(z, angle_planes=angles, parameters=columns, time_step=time_step)._native)
     if parameters is not None and not hasattr(parameters, "items"):
         raise TypeError("for arrays, `parameters` maps each name to its values")
     values: Any = dict((parameters or {}).items())  # type: ignore[union-attr]
     if names and set(names) != set(values):
         raise ValueError(f"the network has the parameters {names}, but `parameters` has {list(values)}")
     values = {name: values[name] for name in names or values}
-    return _data.from_orbits(z, angles, values) if w is None else _data.from_pairs(z, w, angles, values)
+    if w is None:
+        return _data.from_orbits(z, angles, values, time_step)
+    return _data.from_pairs(z, w, angles, values, time_step)
 
 
 def fit(
@@ -238,9 +250,7 @@ def fit(
         threads: The cores to use. The default is all.
     """
     declared, names = _declarations(network)
-    given = _given(z, w, _data.planes([*angles, *declared]), names, parameters)
-    if time_step is not None:
-        given.data = given.data.with_time_step(time_step)
+    given = _given(z, w, _data.planes([*angles, *declared]), None if network is None else names, parameters, time_step)
     weights = None if sample_weights is None else _arrays.numbers(sample_weights).astype(float).ravel()
     if weights is not None and given.kept is not None:
         if len(weights) != len(given.kept):

@@ -45,6 +45,17 @@ def test_set_aside_counts_the_users_pairs():
     assert fit.states.shape == orbits.shape
 
 
+def test_uneven_times_give_a_family():
+    steps, orbit = np.random.default_rng(0).uniform(0.05, 0.15, 200), [np.array([1.0, 0.0])]
+    for h in steps:
+        orbit.append(pendulum(orbit[-1], h))
+    table = dict(zip("xp", np.transpose(orbit)), t=np.cumsum([0, *steps]))
+    assert sp.fit(sp.read(table), network=PENDULUM).constants["k"].value == pytest.approx(2.5)
+    assert sp.fit(table, iterations=60, tolerance=0.3).map.parameters == ("h",)
+    with pytest.raises(ValueError, match="one map cannot take both"):
+        sp.fit(table, network=CELL)
+
+
 def test_trajectories_in_every_form(tmp_path):
     orbits = iterate(cell, states(6, 2), 30)
     names = {"particle": np.repeat([*"abcde", "last"], 31), "turn": np.tile(np.arange(31), 6)}
