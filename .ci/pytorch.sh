@@ -1,4 +1,4 @@
-# The PyTorch page of the docs, and the oracle of the weight format's fixtures.
+# The PyTorch program of docs/format.md, and the oracle of the weight format's fixtures.
 source "$(dirname "$0")/tools.sh"
 need_python
 

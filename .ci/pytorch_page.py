@@ -1,4 +1,4 @@
-"""Run the program in docs/pytorch.md, and compare its results with symplecto's.
+"""Run the program in docs/format.md, and compare its results with symplecto's.
 
 Usage, in an empty folder: python pytorch_page.py PATH_OF_THE_PENDULUM_EXAMPLE
 """
@@ -27,7 +27,7 @@ def compare(path: str, states: torch.Tensor, images: torch.Tensor) -> None:
 
 def main() -> None:
     shutil.copy(ROOT / "examples/pendulum/pendulum.safetensors", ".")
-    program = (ROOT / "docs/pytorch.md").read_text().split("```python\n")[1].split("```")[0]
+    program = (ROOT / "docs/format.md").read_text().split("```python\n")[1].split("```")[0]
     Path("page.py").write_text(program)
     torch.manual_seed(0)
     page = runpy.run_path("page.py")
