@@ -112,7 +112,14 @@ impl Architecture {
     /// The network with these weights, which have their padding.
     #[inline]
     pub fn interpreter<'a, T>(&'a self, weights: &'a [T]) -> Interpreter<'a, T> {
-        Interpreter { schedule: &self.schedule, layout: self.layout(), walks: &self.walks, weights, copy: 0 }
+        Interpreter {
+            schedule: &self.schedule,
+            layout: self.layout(),
+            walks: &self.walks,
+            weights,
+            copy: 0,
+            uniform: false,
+        }
     }
 
     /// The network as it was written.

@@ -27,6 +27,9 @@ pub(crate) use flat;
 // SAFETY: it is `repr(C)`, and holds two nalgebra vectors, which are `repr(C)` around a transparent array.
 unsafe impl<T: Real, const N: usize> Flat<T> for crate::State<T, N> {}
 
+// SAFETY: it is a transparent `T`.
+unsafe impl<T: Real> Flat<T> for Scalar<T> {}
+
 /// How many numbers `F` holds.
 pub const fn count<T: Real, F: Flat<T>>() -> usize {
     const { assert!(align_of::<F>() == align_of::<T>() && size_of::<F>().is_multiple_of(size_of::<T>())) };

@@ -4,12 +4,14 @@ use core::ops::{Add, Index, Mul};
 
 use nalgebra::SMatrix;
 
+use crate::flat::flat;
 use crate::{Real, State};
 
 /// The Jacobian of (q, p) ↦ (Q, P), in four blocks because Rust has no type for 2N × 2N.
 ///
 /// `j[(row, column)]` indexes the whole matrix, and `j * v` carries a deviation along.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct Jacobian<T, const N: usize> {
     /// ∂Q/∂q.
     pub qq: SMatrix<T, N, N>,
@@ -20,6 +22,9 @@ pub struct Jacobian<T, const N: usize> {
     /// ∂P/∂p.
     pub pp: SMatrix<T, N, N>,
 }
+
+// nalgebra's matrices are `repr(C)` around a transparent array.
+flat!([const N: usize] Jacobian<T, N>);
 
 impl<T: Real, const N: usize> Jacobian<T, N> {
     /// The Jacobian of the identity.

@@ -150,9 +150,12 @@ pub fn scatter<L: Lane, M: Len, const PARTS: usize>(
 ) {
     outline!(lanes[0].fold(), {
         let (len, count, width, mut done) = (len.get(), count.min(L::WIDTH), L::Vector::WIDTH, 0);
+        // With its range known, `part` needs no checks of bounds.
+        let part = part.min(PARTS - 1);
         let (any, numbers, items) =
             (lanes[0].fold(), flat::reals(&lanes[..len]), &mut items[..count * PARTS * len]);
         while may_hold!(|len: M| is_long::<L, M>(len)) && is_long::<L, M>(len) && done + width <= count {
+            let rows = &mut items[done * PARTS * len..][..width * PARTS * len];
             for i in 0..len.div_ceil(width) {
                 let (first, part_len) = square::<L, M>(len, i);
                 let mut square = [any; WIDEST];
@@ -161,7 +164,7 @@ pub fn scatter<L: Lane, M: Len, const PARTS: usize>(
                 }
                 Vector::transpose(&mut square);
                 for s in 0..width {
-                    items[((done + s) * PARTS + part) * len + first..][..part_len]
+                    rows[(s * PARTS + part) * len + first..][..part_len]
                         .copy_from_slice(&flat::reals(&[square[s]])[..part_len]);
                 }
             }

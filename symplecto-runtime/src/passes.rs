@@ -188,16 +188,18 @@ pub struct Carry<'a, E: Engine, N: Dim> {
     pub work: &'a mut [E::Unit],
 }
 
-impl<E: Engine, N: Dim> Pass<E::Real, N> for Carry<'_, E, N> {
-    from_context!();
-
+impl<E: Engine, N: Dim> Carry<'_, E, N> {
+    /// Takes the tangents through `block`, and the state too, with the engine `forward`.
     #[inline(always)]
-    fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
-        let n = self.context.n;
+    pub fn through<F, B: Block<E::Real, N>>(&mut self, forward: F, block: B, c: E::Number)
+    where
+        F: Engine<Real = E::Real, Number = E::Number, Unit = E::Unit>,
+    {
+        let Context { n, parameters, .. } = self.context;
         for i in 0..n.get() {
             (self.before.q[i], self.before.p[i]) = (self.z.q[i], self.z.p[i]);
         }
-        block.apply(self.context.step(c), self.z.borrow(), self.memo);
+        block.apply(Step { e: forward, n, c, parameters }, Phase { q: self.z.q, p: self.z.p }, self.memo);
         let mut tangents = &mut *self.tangents;
         while let Some((v, later)) = tangents.split_at_mut_checked(2 * n.get()) {
             let (q, p) = v.split_at_mut(n.get());
@@ -206,6 +208,15 @@ impl<E: Engine, N: Dim> Pass<E::Real, N> for Carry<'_, E, N> {
             block.tangent(self.context.step(c), (self.before.q, self.before.p), v, back);
             tangents = later;
         }
+    }
+}
+
+impl<E: Engine, N: Dim> Pass<E::Real, N> for Carry<'_, E, N> {
+    from_context!();
+
+    #[inline(always)]
+    fn block<B: Block<E::Real, N>>(&mut self, block: B, c: E::Number) {
+        self.through(self.context.e, block, c);
     }
 
     #[inline(always)]

@@ -1,11 +1,12 @@
 //! An `mlp` whose widths and activation are data.
 
 use crate::dim::{Dyn, Filling, Len};
-use crate::engine::{Engine, apart, once, outline, split_end};
+use crate::engine::{Engine, NeuronLanes, apart, once, outline, split_end};
+use crate::flat;
 use crate::layout::{FieldRef, Room};
 use crate::maths::{AnyActivation, Lane, Sigmoid, Sin, Softplus, Tanh};
 use crate::potentials::Backprop;
-use crate::potentials::layer::{Entry, Hidden, Layers, Linear};
+use crate::potentials::layer::{Entry, Hidden, Layers, Linear, arrays};
 use crate::potentials::mlp::MlpShape;
 
 #[derive(Clone, Copy, Debug)]
@@ -57,12 +58,63 @@ impl AnyActivation for ActivationKind {
 
 /// The widths of the hidden layers that are left.
 #[derive(Clone, Copy)]
-pub struct Widths<'a>(&'a [usize]);
+pub struct Widths<'a> {
+    widths: &'a [usize],
+    /// Whether all lanes have the same inputs.
+    uniform: bool,
+}
 
 impl Widths<'_> {
     #[inline(always)]
     fn first(self) -> Hidden<Dyn, Self> {
-        Hidden(Dyn(self.0[0]), Self(&self.0[1..]))
+        Hidden(Dyn(self.widths[0]), Self { widths: &self.widths[1..], uniform: false })
+    }
+
+    /// Takes the first lane through the kernels for one point, and then gives every lane their results.
+    #[inline(always)]
+    fn uniform_gradient<E: Engine, A: AnyActivation>(
+        self,
+        Entry { e, activation, inputs, weights }: Entry<E, A, Dyn>,
+        x: &[E::Number],
+        mut memo: &mut [E::Unit],
+        out: &mut [E::Unit],
+    ) {
+        let (vector, span) = (e.zero_cell(), E::Cell::WIDTH);
+        let point = flat::unpack_mut(split_end(&mut memo, inputs.units(span)));
+        for i in 0..inputs.0 {
+            point[i] = flat::unpack(x)[i * span];
+        }
+        let entry = Entry { e: NeuronLanes::<_, false>(vector), activation, inputs, weights };
+        self.gradient_into(entry, point, as_vectors(vector, memo), as_vectors(vector, out));
+        spread(out, 0, 0, inputs.0);
+
+        let (arrays, mut from, mut to) = (arrays(activation.follows_from_value()), 0, 0);
+        for width in self.widths {
+            (from, to) = (from + arrays * width.div_ceil(span), to + arrays * width);
+        }
+        for &width in self.widths.iter().rev() {
+            for _ in 0..arrays {
+                (from, to) = (from - width.div_ceil(span), to - width);
+                spread(memo, from, to, width);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn as_vectors<L: Lane, W: Lane<Real = L::Real>>(vector: W, units: &mut [L]) -> &mut [W] {
+    let len = units.len();
+    flat::take(vector, &mut flat::flatten_mut(flat::unpack_mut(units)), len)
+}
+
+/// Gives each of the `len` numbers from unit `from` on a unit of its own, from unit `to` on. Going backwards, it
+/// overwrites none that it has yet to read.
+#[inline(always)]
+fn spread<L: Lane>(units: &mut [L], from: usize, to: usize, len: usize) {
+    let (any, units) = (units[0], &mut units[..to + len]);
+    for later in 0..len {
+        let i = len - 1 - later;
+        units[to + i] = any.splat(flat::reals(units)[from * L::WIDTH + i]);
     }
 }
 
@@ -70,7 +122,7 @@ impl Widths<'_> {
 impl Layers for Widths<'_> {
     #[inline(always)]
     fn is_linear(self) -> bool {
-        self.0.is_empty()
+        self.widths.is_empty()
     }
 
     fn value<E: Engine, A: AnyActivation, I: Len>(
@@ -127,6 +179,9 @@ impl Layers for Widths<'_> {
         out: &mut [E::Unit],
     ) {
         let (Hidden(Dyn(width), rest), entry) = (self.first(), erased(entry));
+        if const { E::Number::WIDTH > 1 && E::Number::WIDTH == E::Cell::WIDTH } && self.uniform {
+            return outline!(entry.e, self.uniform_gradient(entry, x, memo, out));
+        }
         // One point's layer is a few vectors, and would spend more on its loops than in them.
         if const { E::SPAN > 1 } {
             match width.div_ceil(E::SPAN) {
@@ -181,6 +236,8 @@ pub struct Dense<'a, W> {
     pub features: usize,
     pub widths: &'a [usize],
     pub activation: ActivationKind,
+    /// Whether all lanes have the same inputs.
+    pub uniform: bool,
 }
 
 impl<T, W: FieldRef<T>> FieldRef<T> for Dense<'_, W> {
@@ -207,6 +264,6 @@ impl<'a, W: Copy> MlpShape for Dense<'a, W> {
 
     #[inline(always)]
     fn shape(self) -> (Dyn, Self::Layers, ActivationKind) {
-        (Dyn(self.features), Widths(self.widths), self.activation)
+        (Dyn(self.features), Widths { widths: self.widths, uniform: self.uniform }, self.activation)
     }
 }

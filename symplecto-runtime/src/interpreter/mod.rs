@@ -25,7 +25,7 @@ use crate::chain::Chain;
 use crate::dim::Dyn;
 use crate::engine::{Engine, Kernel, SampleLanes};
 use crate::maths::{Real, Scalar, WIDEST};
-use crate::member::{batch, derivatives, point};
+use crate::member::{batch, derivatives, order, point};
 use crate::potentials::{At, Potential};
 use crate::survey::{Survey, Use};
 use crate::trace::{self, Functions, Trace};
@@ -104,19 +104,8 @@ pub fn wrap<T: Real>(states: &mut [T], planes: usize, angles: u128) {
 }
 
 fn jacobian<T: Real>(net: Interpreter<T>, parameters: &[T], z: &[T]) -> Vec<T> {
-    let n = net.planes().0;
-    let mut quarters = vec![T::zero(); 4 * n * n];
-    let (upper, lower) = quarters.split_at_mut(2 * n * n);
-    derivatives::jacobian(
-        net,
-        parameters,
-        z,
-        [upper.split_at_mut(n * n).into(), lower.split_at_mut(n * n).into()],
-    );
-    let mut rows = Vec::with_capacity(4 * n * n);
-    for half in quarters.chunks_exact(2 * n * n) {
-        (0..n).for_each(|i| rows.extend(half.chunks_exact(n).map(|column| column[i])));
-    }
+    let mut rows = vec![T::zero(); z.len() * z.len()];
+    derivatives::jacobian(Interpreter { uniform: true, ..net }, parameters, z, &mut rows, order::ByRows);
     rows
 }
 

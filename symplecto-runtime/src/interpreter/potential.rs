@@ -51,7 +51,8 @@ impl Term {
             Shape::Mlp { features, widths, activation } => {
                 let neurons =
                     widths.iter().fold(Room::NONE, |room, &width| room.plus(Room::arrays(1, width)));
-                (mlp::room(inputs, features - inputs, neurons, activation.follows_from_value()), neurons)
+                let room = mlp::room(inputs, features - inputs, neurons, activation.follows_from_value());
+                (room, neurons.plus(Room::arrays(1, *features)))
             }
             Shape::Formula(formula) => {
                 let programs = [&formula.value, &formula.gradient, &formula.pullback];
@@ -79,7 +80,8 @@ macro_rules! with_kernel {
         let field = $term.slot.of($terms.weights, $terms.copy);
         match &$term.shape {
             &Shape::Mlp { features, ref widths, activation } => {
-                let $kernel = MlpKernel(Dense { field, features, widths, activation });
+                let $kernel =
+                    MlpKernel(Dense { field, features, widths, activation, uniform: $terms.uniform });
                 $body
             }
             Shape::Quad => {
@@ -111,12 +113,15 @@ pub struct Terms<'a, T, const HOT: bool = false> {
     pub room: Room,
     pub weights: &'a [T],
     pub copy: usize,
+    /// Whether all lanes have the same inputs.
+    pub uniform: bool,
 }
 
 impl<'a, T, const HOT: bool> Terms<'a, T, HOT> {
     #[inline(always)]
     pub fn with<const OTHER: bool>(self) -> Terms<'a, T, OTHER> {
-        Terms { terms: self.terms, room: self.room, weights: self.weights, copy: self.copy }
+        let Self { terms, room, weights, copy, uniform } = self;
+        Terms { terms, room, weights, copy, uniform }
     }
 }
 
@@ -139,8 +144,14 @@ impl<'a, T: Real> Terms<'a, T> {
         let [Term { shape: Shape::Mlp { features, widths, activation }, slot, .. }] = self.terms else {
             return None;
         };
-        let field = Plain(slot.of(self.weights, self.copy));
-        (*features == n).then_some(MlpKernel(Dense { field, features: n, widths, activation: *activation }))
+        let (field, activation) = (Plain(slot.of(self.weights, self.copy)), *activation);
+        (*features == n).then_some(MlpKernel(Dense {
+            field,
+            features: n,
+            widths,
+            activation,
+            uniform: self.uniform,
+        }))
     }
 
     #[inline(always)]

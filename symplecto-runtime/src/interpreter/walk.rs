@@ -130,6 +130,8 @@ pub struct Interpreter<'a, T> {
     pub weights: &'a [T],
     /// Which copy of a part, counted through all the arrays around it.
     pub copy: usize,
+    /// Whether all lanes have the same state.
+    pub uniform: bool,
 }
 
 /// Evaluates `$body` with `$kernel` bound to the block of an application. See [`Terms`] for `$hot`.
@@ -164,7 +166,7 @@ impl<'a, T: Real> Interpreter<'a, T> {
     #[inline(always)]
     pub(super) fn potential(self, index: usize, copy: usize) -> Terms<'a, T> {
         let (terms, room) = &self.schedule.potentials[index];
-        Terms { terms, room: *room, weights: self.weights, copy }
+        Terms { terms, room: *room, weights: self.weights, copy, uniform: self.uniform }
     }
 
     /// Compiled once for each pass, whichever way it goes and whoever drives it.

@@ -1,12 +1,17 @@
 //! The tangent, the Jacobian and the pullback at one point.
 
+use core::mem::MaybeUninit;
+
+use super::banded::Banded;
 use super::columns::Columns;
+use super::order::{ByBlocks, Order};
+use crate::Jacobian;
 use crate::chain::{Chain, fits, with_scratch};
 use crate::dim::{Dim, Len, may_hold};
-use crate::engine::{Engine, SampleLanes, Sink, Target, Task, dispatch};
+use crate::engine::{Engine, SampleLanes, Sink, Target, Task, UniformLanes, dispatch, outline};
 use crate::flat;
-use crate::lanes::{PhaseBuffer, Pick, scatter};
-use crate::maths::{Lane, Real, Scalar, Vector};
+use crate::lanes::{PhaseBuffer, Pick};
+use crate::maths::{Lane, Real, Scalar};
 use crate::passes::{Carry, Pull, Tape};
 
 /// A map, and a point.
@@ -17,47 +22,36 @@ struct Place<'a, T, C> {
     z: &'a [T],
 }
 
-/// A Jacobian's four blocks, row by row. Each has its columns one after the other.
-pub type Quarters<'a, T> = [[&'a mut [T]; 2]; 2];
-
-/// A way to take tangents through a chain.
-trait Carrier<E: Engine> {
-    fn walk<C: Chain<E::Real>>(chain: C, pass: Carry<E, C::N>);
-}
-
-/// One by one.
-struct Plain;
-
-impl<E: Engine> Carrier<E> for Plain {
-    #[inline(always)]
-    fn walk<C: Chain<E::Real>>(chain: C, mut pass: Carry<E, C::N>) {
-        chain.first_to_last(&mut pass);
-    }
-}
-
-/// As the lanes of one point. That takes kernels of its own, which only the macro's dense networks get.
-struct InLanes;
-
-impl<W: Vector> Carrier<SampleLanes<W>> for InLanes {
-    #[inline(always)]
-    fn walk<C: Chain<W::Real>>(chain: C, mut pass: Carry<SampleLanes<W>, C::N>) {
-        if const { C::N::FIXED.is_some() && C::DENSE } {
-            chain.first_to_last(&mut Columns(pass));
-        } else {
-            chain.first_to_last(&mut pass);
-        }
+/// Takes the tangents through the chain. With `COLUMNS` they are a Jacobian's: see [`Columns`].
+#[inline(always)]
+fn walk<E: Engine, F, C: Chain<E::Real>, const COLUMNS: bool>(
+    chain: C,
+    mut carry: Carry<E, C::N>,
+    forward: F,
+    identity: Option<usize>,
+) where
+    F: Engine<Real = E::Real, Number = E::Number, Unit = E::Unit>,
+{
+    // The interpreter is slow to compile, so one pass serves all its tangents.
+    if const { COLUMNS && C::DENSE || C::N::FIXED.is_none() } {
+        chain.first_to_last(&mut Columns { carry, forward, identity });
+    } else {
+        chain.first_to_last(&mut carry);
     }
 }
 
 impl<T: Real, C: Chain<T>> Place<'_, T, C> {
-    /// Carries `tangents` to the image of the point.
+    /// Carries `tangents` to the image of the point. See [`walk`].
     #[inline(never)]
-    fn carry<E: Engine<Real = T>, X: Carrier<E>>(
+    fn carry<E: Engine<Real = T>, F, const COLUMNS: bool>(
         self,
-        e: E,
+        (e, forward): (E, F),
         tangents: &mut [E::Number],
+        identity: Option<usize>,
         image: Option<&mut [T]>,
-    ) {
+    ) where
+        F: Engine<Real = T, Number = E::Number, Unit = E::Unit>,
+    {
         let (chain, n) = (self.chain, self.chain.planes());
         with_scratch!(e: E, chain: C, 2, |scratch| {
             let (mut z, mut before) = (PhaseBuffer::new(e, n, &mut scratch), PhaseBuffer::new(e, n, &mut scratch));
@@ -65,7 +59,8 @@ impl<T: Real, C: Chain<T>> Place<'_, T, C> {
             let (memo, work) = scratch.split_at_mut(chain.room().units(E::SPAN));
             z.splat(self.z);
             let context = chain.context(e, registers.as_ref());
-            X::walk(chain, Carry { context, z: z.phase(), before: before.phase(), tangents, memo, work });
+            let carry = Carry { context, z: z.phase(), before: before.phase(), tangents, memo, work };
+            walk::<E, F, C, COLUMNS>(chain, carry, forward, identity);
             if let Some(image) = image {
                 z.first(image);
             }
@@ -73,50 +68,33 @@ impl<T: Real, C: Chain<T>> Place<'_, T, C> {
     }
 
     /// The Jacobian, from `GROUPS` times as many unit tangents at a time as the engine has lanes.
-    fn jacobian<E: Engine<Real = T>, X: Carrier<E>, const GROUPS: usize>(
+    fn jacobian<E: Engine<Real = T>, F, O: Order, const GROUPS: usize>(
         self,
-        e: E,
-        [mut upper, mut lower]: Quarters<T>,
-    ) {
-        let (n, width) = (self.chain.planes(), E::Number::WIDTH);
-        for first in (0..2 * n.get()).step_by(GROUPS * width) {
-            let count = (2 * n.get() - first).min(GROUPS * width);
-            let columns = |tangents: &mut [E::Number]| {
-                let tangents = &mut tangents[..count.div_ceil(width) * 2 * n.get()];
+        (e, forward): (E, F),
+        jacobian: &mut [T],
+    ) where
+        F: Engine<Real = T, Number = E::Number, Unit = E::Unit>,
+    {
+        let n = self.chain.planes();
+        let columns = |tangents: &mut [E::Number]| {
+            let (size, width) = (2 * n.get(), E::Number::WIDTH);
+            for first in (0..size).step_by(GROUPS * width) {
+                let count = (size - first).min(GROUPS * width);
+                let tangents = &mut tangents[..count.div_ceil(width) * size];
+                if first > 0 {
+                    outline!(e, tangents.fill(e.zero()));
+                }
                 for j in 0..count {
-                    flat::unpack_mut(tangents)[(j / width * 2 * n.get() + first + j) * width + j % width] =
+                    flat::unpack_mut(tangents)[(j / width * size + first + j) * width + j % width] =
                         Scalar(T::one());
                 }
-                self.carry::<E, X>(e, tangents, None);
-                for (group, v) in tangents.chunks_exact(2 * n.get()).enumerate() {
-                    place(&v[..n.get()], n, first + group * width, &mut upper);
-                    place(&v[n.get()..], n, first + group * width, &mut lower);
+                self.carry::<E, F, true>((e, forward), tangents, Some(first), None);
+                for group in 0..count.div_ceil(width) {
+                    O::write(&tangents[group * size..], n, first + group * width, jacobian);
                 }
-            };
-            n.with_states::<_, GROUPS>(
-                e.enter(
-                    #[inline(always)]
-                    || e.zero(),
-                ),
-                columns,
-            );
-        }
-    }
-}
-
-/// Writes the lanes to the columns from `first` on, of two blocks that stand side by side.
-#[inline(always)]
-fn place<L: Lane, N: Len>(lanes: &[L], planes: N, first: usize, [left, right]: &mut [&mut [L::Real]; 2]) {
-    let n = planes.get();
-    if first >= n {
-        return scatter::<L, N, 1>(lanes, planes, 0, 2 * n - first, &mut right[(first - n) * n..]);
-    }
-    let on_left = n - first;
-    scatter::<L, N, 1>(lanes, planes, 0, on_left, &mut left[first * n..]);
-    for s in on_left..L::WIDTH.min(on_left + n) {
-        for i in 0..n {
-            right[(s - on_left) * n + i] = flat::reals(lanes)[i * L::WIDTH + s];
-        }
+            }
+        };
+        outline!(e, n.with_states::<_, GROUPS>(e.zero(), columns));
     }
 }
 
@@ -131,8 +109,8 @@ impl<T: Real, C: Chain<T>> Task<T> for Tangent<'_, T, C> {
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
         let Self { place, mut v, image } = self;
-        let len = v.len();
-        place.carry::<_, Plain>(vector.point(), flat::take(Scalar(T::zero()), &mut v, len), Some(image));
+        let (e, len) = (vector.point(), v.len());
+        place.carry::<_, _, false>((e, e), flat::take(Scalar(T::zero()), &mut v, len), None, Some(image));
     }
 }
 
@@ -166,7 +144,8 @@ impl<T: Real, C: Chain<T>> Tangents<'_, T, C> {
                     tangents[i] = *v.component(i);
                 }
                 let context = chain.context(e, registers.as_ref());
-                chain.first_to_last(&mut Carry { context, z: z.phase(), before: v.phase(), tangents, memo, work });
+                let carry = Carry { context, z: z.phase(), before: v.phase(), tangents, memo, work };
+                walk::<E, E, C, false>(chain, carry, e, None);
                 for i in 0..2 * n.get() {
                     *v.component(i) = tangents[i];
                 }
@@ -203,26 +182,30 @@ pub fn tangent_all<T: Real, C: Chain<T>>(chain: C, parameters: &[T], states: &mu
     dispatch(Tangents { chain, parameters, states, deviations });
 }
 
-struct Differentiate<'a, T, C>(Place<'a, T, C>, Quarters<'a, T>);
+struct Differentiate<'a, T, C, O>(Place<'a, T, C>, &'a mut [T], O);
 
-impl<T: Real, C: Chain<T>> Task<T> for Differentiate<'_, T, C> {
+impl<T: Real, C: Chain<T>, O: Order> Task<T> for Differentiate<'_, T, C, O> {
     type Output = ();
     #[inline(always)]
     fn run<W: Target<Real = T>>(self, vector: W) {
-        let Self(place, jacobian) = self;
+        let (Self(place, jacobian, _), point) = (self, (vector.point(), vector.point()));
+        let lanes = SampleLanes::<W>(vector);
         if const { W::WIDTH > 1 && fits::<W, C>(C::ROOM.times(2)) }
             && may_hold!(|n: C::N| fills::<W>(n))
-            && (const { C::N::FIXED.is_some() } || fills::<W>(place.chain.planes().get()))
+            && (const { C::N::FIXED.is_some() } || interprets_in_lanes::<W, C>(place.chain))
         {
-            if const { matches!(C::N::FIXED, Some(n) if n <= W::WIDTH || n > 128) } {
-                place.jacobian::<_, InLanes, 2>(SampleLanes::<W>(vector), jacobian);
+            // `Banded` and `UniformLanes` take kernels of their own, which the interpreter does without.
+            if const { C::N::FIXED.is_none() } {
+                place.jacobian::<_, _, O, 7>((lanes, lanes), jacobian);
+            } else if may_hold!(|n: C::N| n <= W::WIDTH || n > 128) {
+                place.jacobian::<_, _, O, 2>((Banded(lanes), UniformLanes(vector)), jacobian);
             } else {
-                place.jacobian::<_, InLanes, 7>(SampleLanes::<W>(vector), jacobian);
+                place.jacobian::<_, _, O, 7>((Banded(lanes), UniformLanes(vector)), jacobian);
             }
         } else if const { matches!(C::N::FIXED, Some(1)) } {
-            place.jacobian::<_, Plain, 2>(vector.point(), jacobian);
+            place.jacobian::<_, _, O, 2>(point, jacobian);
         } else {
-            place.jacobian::<_, Plain, 10>(vector.point(), jacobian);
+            place.jacobian::<_, _, O, 10>(point, jacobian);
         }
     }
 }
@@ -232,13 +215,44 @@ const fn fills<W: Lane>(n: usize) -> bool {
     2 * n >= W::WIDTH * 3 / 4
 }
 
-pub fn jacobian<'a, T: Real, C: Chain<T>>(
+/// The interpreter pays a fixed price for each tangent and layer, so its columns go in lanes from fewer planes on.
+fn interprets_in_lanes<W: Lane, C: Chain<W::Real>>(chain: C) -> bool {
+    let n = chain.planes().get();
+    fills::<W>(n) || n >= if chain.large_layout().is_some() { 4 } else { 3 }
+}
+
+/// Writes the Jacobian at `z` to `jacobian`.
+pub fn jacobian<T: Real, C: Chain<T>>(
     chain: C,
-    parameters: &'a [T],
-    z: &'a [T],
-    jacobian: Quarters<'a, T>,
+    parameters: &[T],
+    z: &[T],
+    jacobian: &mut [T],
+    order: impl Order,
 ) {
-    chain.on_point(Differentiate(Place { chain, parameters, z }, jacobian));
+    chain.on_point(Differentiate(Place { chain, parameters, z }, jacobian, order));
+}
+
+/// The same as a value.
+#[inline(never)]
+pub fn by_value<T: Real, C: Chain<T>, const N: usize>(chain: C, parameters: &[T], z: &[T]) -> Jacobian<T, N> {
+    // Optimised, a result that a single call writes is built where the caller wants it, and not copied there.
+    #[inline(never)]
+    fn write<'a, T: Real, C: Chain<T>, const N: usize>(
+        Place { chain, parameters, z }: Place<T, C>,
+        result: &'a mut MaybeUninit<Jacobian<T, N>>,
+    ) -> &'a Jacobian<T, N> {
+        let result = result.write(flat::zeroed());
+        jacobian(chain, parameters, z, flat::numbers_mut(result), ByBlocks);
+        result
+    }
+    // Unoptimised, that would put several more copies on the stack.
+    if const { C::DEBUG } {
+        let mut result: Jacobian<T, N> = flat::zeroed();
+        jacobian(chain, parameters, z, flat::numbers_mut(&mut result), ByBlocks);
+        result
+    } else {
+        *write(Place { chain, parameters, z }, &mut MaybeUninit::uninit())
+    }
 }
 
 struct Pullback<'a, T, C> {

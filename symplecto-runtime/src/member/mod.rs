@@ -1,8 +1,10 @@
 //! A network, or a named part of one, at fixed values of the family's parameters: a map.
 
+mod banded;
 pub mod batch;
 mod columns;
 pub mod derivatives;
+pub mod order;
 pub mod point;
 
 use crate::chain::Chain;
@@ -192,11 +194,7 @@ where
     }
 
     fn jacobian(&self, z: State<T, N>) -> Jacobian<T, N> {
-        let mut jacobian = Jacobian::<T, N>::identity();
-        let Jacobian { qq, qp, pq, pp } = &mut jacobian;
-        let blocks = [[qq.as_mut_slice(), qp.as_mut_slice()], [pq.as_mut_slice(), pp.as_mut_slice()]];
-        derivatives::jacobian(self.chain::<N>(), &self.parameters, z.as_slice(), blocks);
-        jacobian
+        derivatives::by_value(self.chain::<N>(), &self.parameters, z.as_slice())
     }
 
     #[inline(always)]
