@@ -1,7 +1,7 @@
-//! The test error of `fit`, with no settings, on six problems, beside that of the best peer.
+//! The test error of `fit`, with no settings, of given networks on six problems.
 //!
 //! ```text
-//! cargo bench --bench accuracy -- [--data FOLDER] [--network chosen|default|paper] [--seeds 5] [--effort 1]
+//! cargo bench --bench accuracy -- [--data FOLDER] [--network chosen|paper] [--seeds 5] [--effort 1]
 //!     [PROBLEM ...]
 //! ```
 //!
@@ -11,7 +11,6 @@ mod problems;
 
 use std::error::Error;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use problems::{DOUBLE_PENDULUM, HENON_HEILES, Map, PENDULUM, POINCARE, POLAR_NARROW, POLAR_WIDE, Problem};
 use symplecto::prelude::*;
@@ -21,9 +20,9 @@ symplectonet! {
     struct Polynomial = [Ridge(R); 32] where R: poly(6);
     struct Mixed = [Ridge(S) o pSh(G) o Ridge(R) o qSh(F); 6] where F, G: mlp(6), R, S: mlp(4);
     struct Paper = "pSh(G2) ∘ qSh(F2) ∘ St(Φ) ∘ pSh(G1) ∘ qSh(F1)" where F1, G1, F2, G2: mlp(20, 10), Phi: mlp(10);
+    struct Exchanged = "qSh(G2) ∘ pSh(F2) ∘ St(Φ) ∘ qSh(G1) ∘ pSh(F1)" where F1, G1, F2, G2: mlp(20, 10), Phi: mlp(10);
 }
 
-const QUICK: Duration = Duration::from_millis(600);
 /// A rollout holds while it is this near to the true orbit.
 const THRESHOLD: f64 = 1e-3;
 const STARTS: usize = 31;
@@ -36,6 +35,12 @@ struct Options {
     seeds: u64,
     effort: f64,
     problems: Vec<String>,
+}
+
+impl Options {
+    fn wants(&self, problem: &str) -> bool {
+        self.problems.is_empty() || self.problems.iter().any(|name| name == problem)
+    }
 }
 
 fn options() -> Result<Options, Box<dyn Error>> {
@@ -80,47 +85,57 @@ fn steps_held<const N: usize>(
     }
 }
 
-/// Prints a row of the table, and gives the peer's error over ours.
-fn row<const N: usize, Net>(problem: &Problem<N>, options: &Options) -> Result<Option<f64>, Box<dyn Error>>
+/// Prints a row of the table, if the problem is wanted.
+fn row<const N: usize, Net>(problem: &Problem<N>, options: &Options) -> Result<bool, Box<dyn Error>>
 where
     Net: Network<f64, N> + SymplecticMap<f64, N> + 'static,
 {
-    if !options.problems.is_empty() && !options.problems.iter().any(|name| name == problem.name) {
-        return Ok(None);
+    if !options.wants(problem.name) {
+        return Ok(false);
     }
     let [train, test] = problem.data(options.folder.as_deref())?;
-    let (mut nets, mut training, mut seconds, mut quick) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut nets, mut seconds) = (Vec::new(), Vec::new());
     for seed in 0..options.seeds {
-        let (mut net, mut hurried) = (Net::new(seed), Net::new(seed));
-        let report = Fit::new().effort(options.effort).run(&mut net, &train)?;
-        seconds.push(report.elapsed.as_secs_f64());
-        training.push(report.training_error);
+        let mut net = Net::new(seed);
+        seconds.push(Fit::new().effort(options.effort).run(&mut net, &train)?.elapsed.as_secs_f64());
         nets.push((net.loss(&test), net));
-        // The report still takes a moment after the limit.
-        let elapsed = Fit::new().time_limit(QUICK.mul_f64(0.9)).run(&mut hurried, &train)?.elapsed;
-        quick.push(if elapsed <= QUICK { hurried.loss(&test) } else { f64::INFINITY });
     }
     nets.sort_by(|a, b| a.0.total_cmp(&b.0));
     let ((error, net), worst) = (&nets[nets.len() / 2], nets[nets.len() - 1].0);
     let held = if problem.is_flow { steps_held(net, problem.map, test.inputs()) } else { "-".into() };
-    let (name, peer, ratio) = (problem.name, problem.peer, problem.peer / error);
-    let (longest, quick) = (seconds.iter().copied().fold(0.0, f64::max), median(quick));
-    println!(
-        "| {name:15} | {:7} | {:9.1e} | {error:8.1e} | {worst:10.1e} | {peer:9.1e} | {ratio:7.1e} | {longest:9.1} | {quick:8.1e} | {held:>10} |",
-        Net::WEIGHTS,
-        median(training)
-    );
-    Ok(Some(ratio))
+    let (name, formula, seconds) = (problem.name, Net::LAYOUT.formula, median(seconds));
+    println!("| {name} | {error:.1e} | {worst:.1e} | {seconds:.1} s | {held} | {formula} |");
+    Ok(true)
+}
+
+/// The same, and below it a row for the paper's recipe, in f32.
+fn beside_adamax<Net, Single>(problem: &Problem<1>, options: &Options) -> Result<bool, Box<dyn Error>>
+where
+    Net: Network<f64, 1> + SymplecticMap<f64, 1> + 'static,
+    Single: Network<f32, 1>,
+{
+    if !row::<1, Net>(problem, options)? {
+        return Ok(false);
+    }
+    let narrow = |z: &State<f64, 1>| State::from_fn(|i| z[i] as f32);
+    let [train, test] = problem.data(options.folder.as_deref())?.map(|pairs| {
+        Pairs::collect(pairs.inputs().iter().map(narrow).zip(pairs.targets().iter().map(narrow)))
+    });
+    let (train, test, mut errors) = (train?, test?, Vec::new());
+    for mut net in (0..options.seeds).map(Single::new) {
+        Adamax::new(0.25).decay(0.99, 100).epochs(40_000).train(&mut net, &train)?;
+        errors.push(net.loss(&test));
+    }
+    let worst = errors.iter().copied().fold(0.0, f64::max);
+    println!("| by Adamax | {:.1e} | {worst:.1e} | | | |", median(errors));
+    Ok(true)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let options = &options()?;
     println!("Medians of {} seeds, on {} threads.", options.seeds, rayon::current_num_threads());
-    println!(
-        "| problem         | weights | train mse | test mse | worst seed | best peer | ratio   | longest s | in 0.6 s | steps held |"
-    );
-    println!("|---|---|---|---|---|---|---|---|---|---|");
-    let ratios = match options.network.as_str() {
+    println!("| Problem | Test mse | Worst seed | Time | Steps held | Network |");
+    let rows = match options.network.as_str() {
         "chosen" => vec![
             row::<1, Small<_, _>>(&PENDULUM, options)?,
             row::<2, Mixed<_, _>>(&DOUBLE_PENDULUM, options)?,
@@ -129,26 +144,16 @@ fn main() -> Result<(), Box<dyn Error>> {
             row::<1, Polynomial<_, _>>(&POLAR_WIDE, options)?,
             row::<1, Polynomial<_, _>>(&POLAR_NARROW, options)?,
         ],
-        "default" => vec![
-            row::<1, Mixed<_, _>>(&PENDULUM, options)?,
-            row::<2, Mixed<_, _>>(&DOUBLE_PENDULUM, options)?,
-            row::<2, Mixed<_, _>>(&HENON_HEILES, options)?,
-            row::<1, Mixed<_, _>>(&POINCARE, options)?,
-            row::<1, Mixed<_, _>>(&POLAR_WIDE, options)?,
-            row::<1, Mixed<_, _>>(&POLAR_NARROW, options)?,
+        "paper" => vec![
+            beside_adamax::<Paper<_, _>, Paper<_, _>>(&POLAR_NARROW, options)?,
+            beside_adamax::<Paper<_, _>, Paper<_, _>>(&POLAR_WIDE, options)?,
+            beside_adamax::<Exchanged<_, _>, Exchanged<_, _>>(&POLAR_NARROW, options)?,
+            beside_adamax::<Exchanged<_, _>, Exchanged<_, _>>(&POLAR_WIDE, options)?,
         ],
-        "paper" => {
-            vec![row::<1, Paper<_, _>>(&POLAR_WIDE, options)?, row::<1, Paper<_, _>>(&POLAR_NARROW, options)?]
-        }
-        other => return Err(format!("`{other}` is no network: take chosen, default or paper").into()),
+        other => return Err(format!("`{other}` is no network: take chosen or paper").into()),
     };
-    let logarithms: Vec<f64> = ratios.into_iter().flatten().map(f64::ln).collect();
-    if logarithms.is_empty() {
+    if !rows.contains(&true) {
         return Err(format!("no problem is called {}", options.problems.join(" or ")).into());
     }
-    println!(
-        "Geometric mean of the ratios: {:.1e}",
-        (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
-    );
     Ok(())
 }

@@ -25,8 +25,6 @@ pub struct Problem<const N: usize> {
     sampling: Sampling<N>,
     /// The numbers of training and of test pairs.
     pairs: [usize; 2],
-    /// The lowest test error of the G-, LA-, P- and R-SympNets, each after 60 s of Adam.
-    pub peer: f64,
 }
 
 impl<const N: usize> Problem<N> {
@@ -97,7 +95,6 @@ pub const PENDULUM: Problem<1> = Problem {
     is_flow: true,
     sampling: Sampling::Orbit([[1.0], [0.0]]),
     pairs: [40, 100],
-    peer: 5.2e-10,
 };
 
 pub const DOUBLE_PENDULUM: Problem<2> = Problem {
@@ -106,7 +103,6 @@ pub const DOUBLE_PENDULUM: Problem<2> = Problem {
     is_flow: true,
     sampling: Sampling::Orbit([[3.0 * PI / 7.0, 3.0 * PI / 8.0], [0.0; 2]]),
     pairs: [200, 100],
-    peer: 2.4e-6,
 };
 
 pub const HENON_HEILES: Problem<2> = Problem {
@@ -115,7 +111,6 @@ pub const HENON_HEILES: Problem<2> = Problem {
     is_flow: true,
     sampling: Sampling::Box([[-0.5; 2]; 2], [[0.5; 2]; 2]),
     pairs: [1000; 2],
-    peer: 8.1e-9,
 };
 
 pub const POINCARE: Problem<1> = Problem {
@@ -124,7 +119,6 @@ pub const POINCARE: Problem<1> = Problem {
     is_flow: true,
     sampling: Sampling::Box([[-1.0], [-0.5]], [[1.0], [0.5]]),
     pairs: [1000; 2],
-    peer: 1.1e-5,
 };
 
 pub const POLAR_WIDE: Problem<1> = Problem {
@@ -133,12 +127,7 @@ pub const POLAR_WIDE: Problem<1> = Problem {
     is_flow: false,
     sampling: Sampling::Box([[0.5], [0.0]], [[1.5], [1.5 * PI]]),
     pairs: [1000; 2],
-    peer: 7.2e-5,
 };
 
-pub const POLAR_NARROW: Problem<1> = Problem {
-    name: "polar_narrow",
-    sampling: Sampling::Box([[0.0]; 2], [[1.0]; 2]),
-    peer: 1.3e-5,
-    ..POLAR_WIDE
-};
+pub const POLAR_NARROW: Problem<1> =
+    Problem { name: "polar_narrow", sampling: Sampling::Box([[0.0]; 2], [[1.0]; 2]), ..POLAR_WIDE };

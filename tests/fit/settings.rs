@@ -71,7 +71,7 @@ fn each_limit_stops_the_fit_and_is_named() {
 #[test]
 fn a_trained_network_is_continued_and_never_made_worse() {
     let data = coupled(200, 0);
-    let mut net = fitted(&data, 60);
+    let mut net = fitted(&data, 30);
     let first = net.loss(&data);
     for iterations in [0, 1, 2, 30] {
         let before = net.loss(&data);

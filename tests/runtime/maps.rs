@@ -167,3 +167,16 @@ fn a_compositions_batch_equals_its_points() {
         assert!((map.backward_orbit(z).nth(1).unwrap() - backward).norm() < 1e-7, "from {z}");
     }
 }
+
+symplectonet! { struct Lattice = pSh(G) o qSh(G) where G: mlp(5); }
+
+/// With this many planes, a Jacobian skips the inputs that are known to be 0.
+#[test]
+fn the_columns_of_a_large_jacobian_are_tangents() {
+    let (net, z) = (Lattice::<f64, 33>::new(0), State::from_fn(|i| (i as f64).sin()));
+    let jacobian = net.jacobian(z);
+    for j in 0..66 {
+        let (_, column) = net.tangent(z, State::from_fn(|i| f64::from(i == j)));
+        assert!((0..66).all(|i| (jacobian[(i, j)] - column[i]).abs() < 1e-14), "column {j}");
+    }
+}

@@ -41,8 +41,11 @@ impl Fit<'_> {
         like: Option<&Segment>,
     ) -> Result<Segment, LearnError> {
         let (mut left, mut data) = (self.settings.limits.time, samples.dataset(&tracker.angles)?);
-        let mut fit = |start: Option<DynNetwork>, data: &Dataset, share: f64| {
-            let (began, fit) = (Instant::now(), self.within(left.map(|left| left.mul_f64(share))));
+        let mut fit = |start: Option<DynNetwork>, data: &Dataset, share: f64, believes_all: bool| {
+            let (began, mut fit) = (Instant::now(), self.within(left.map(|left| left.mul_f64(share))));
+            if believes_all {
+                fit.settings.tuning = fit.settings.tuning.believing_all();
+            }
             let fitted = match start {
                 Some(mut net) => fit.run(&mut net, data).map(|report| (net, report)),
                 None => fit.map(data),
@@ -51,24 +54,27 @@ impl Fit<'_> {
             fitted
         };
         let start = like.map(|like| like.map.clone()).or_else(|| tracker.network.clone());
-        let mut first = fit(start, &data, SHARE);
+        let mut first = fit(start, &data, SHARE, false);
         // The network that was chosen for another segment may not suit this one.
         let fails = |(_, own): &(_, Report)| own.grade != Grade::Holds && !own.stop.is_limit();
         if tracker.network.is_none()
             && like.is_some_and(|like| {
                 first.as_ref().map_or(true, |own| like.report.grade == Grade::Holds && fails(own))
             })
-            && let Ok(own) = fit(None, &data, SHARE)
+            && let Ok(own) = fit(None, &data, SHARE, false)
             && first.as_ref().map_or(true, |first| own.1.accuracy.share > first.1.accuracy.share)
         {
             first = Ok(own);
         }
         let (mut map, mut report) = first?;
         for _ in 0..ROUNDS {
-            if matches!(report.stop, Stop::Callback | Stop::Precision | Stop::Tolerance) {
+            let around = Neighbourhood::new(&data);
+            let has_missed = has_missed_a_feature(&map, &report, &data, &around);
+            if report.stop == Stop::Callback
+                || matches!(report.stop, Stop::Precision | Stop::Tolerance) && !has_missed
+            {
                 break;
             }
-            let around = Neighbourhood::new(&data);
             let worst = worst(&map, &data, &around);
             let inputs = around.near(worst.iter().flat_map(|&(_, i)| [i, i]));
             let targets = tracker.images(places[0], &inputs)?;
@@ -77,21 +83,37 @@ impl Fit<'_> {
             let surprises =
                 mean(unseen) > SURPRISE.powi(2) * mean(worst.iter().map(|(error, _)| error * error));
             let hurried = report.stop == Stop::TimeLimit;
-            if report.grade == Grade::Holds && !surprises && !hurried {
+            if report.grade == Grade::Holds && !surprises && !hurried && !has_missed {
                 break;
             }
             samples.extend(&inputs, &targets);
-            data = samples.dataset(&tracker.angles)?;
-            let (iterations, starts) = (report.iterations, report.starts);
-            (map, report) = fit(Some(map), &data, if hurried { 1.0 } else { SHARE })?;
-            (report.iterations, report.starts, report.improved) =
-                (iterations + report.iterations, starts, true);
+            let more = samples.dataset(&tracker.angles)?;
+            let (next, own) = fit(Some(map.clone()), &more, if hurried { 1.0 } else { SHARE }, has_missed)?;
+            if has_missed && own.grade != Grade::Holds {
+                break;
+            }
+            let iterations = report.iterations + own.iterations;
+            (map, data, report) =
+                (next, more, Report { iterations, starts: report.starts, improved: true, ..own });
             if hurried {
                 break;
             }
         }
         Ok(Segment { places, map, report, data })
     }
+}
+
+/// A function has no glitches. If a map holds only because many pairs are set aside, and none of those escapes, they show a
+/// narrow feature.
+fn has_missed_a_feature(
+    map: &DynNetwork,
+    report: &Report,
+    data: &Dataset,
+    around: &Neighbourhood<'_>,
+) -> bool {
+    report.grade == Grade::Holds
+        && 100 * report.set_aside.len() > data.len()
+        && report.set_aside.iter().all(|&i| around.error(map, data.input(i), data.target(i)) < 1.0)
 }
 
 /// The largest relative errors, each with its pair.

@@ -81,13 +81,11 @@ impl Frame {
         Self { components, family, units, amplitudes, levels, angles: angles.to_vec(), samples }
     }
 
-    /// The levels that neurons and ridges serve in turn.
-    ///
-    /// Those of the kth largest plane can depend on k planes, and so have many more terms to learn. It gets a share of k².
-    pub fn turns(&self) -> impl Iterator<Item = f64> + '_ {
+    /// The levels that neurons or ridges serve in turn. The kth largest plane gets a share of k to this `power`.
+    pub fn turns(&self, power: i32) -> impl Iterator<Item = f64> + '_ {
         let mut served = vec![0.0; self.levels.len()];
         std::iter::repeat_with(move || {
-            let load = |k: usize| served[k] / ((k + 1) as f64).powi(2);
+            let load = |k: usize| served[k] / ((k + 1) as f64).powi(power);
             let next = (0..served.len())
                 .rev()
                 .min_by(|&a, &b| load(a).total_cmp(&load(b)))

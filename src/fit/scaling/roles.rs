@@ -23,7 +23,9 @@ struct Builder<'a> {
     frame: &'a Frame,
     frozen: &'a [bool],
     chart: Chart,
-    turns: Box<dyn Iterator<Item = f64> + 'a>,
+    /// The levels of the neurons and of the ridges to come. Neurons serve all planes alike. A ridge of the kth largest
+    /// plane can read k planes, where it has many more terms to learn, so that plane gets a share of k².
+    turns: [Box<dyn Iterator<Item = f64> + 'a>; 2],
 }
 
 /// A potential, in the block that first uses it.
@@ -49,7 +51,8 @@ pub fn fields<'a>(layout: &Layout<'a>) -> BTreeMap<usize, Vec<Placed<'a>>> {
 pub fn chart(layout: &Layout, uses: &[BlockUse], frame: &Frame, given: &[f64], frozen: &[bool]) -> Chart {
     let mut fields = fields(layout);
     let chart = Chart { base: given.to_vec(), axes: Vec::new(), terms: Vec::new() };
-    let mut builder = Builder { frame, frozen, chart, turns: Box::new(frame.turns()) };
+    let mut builder =
+        Builder { frame, frozen, chart, turns: [0, 2].map(|power| Box::new(frame.turns(power)) as _) };
     let closed = ClosedForms::of(layout, frame.amplitudes.len(), given);
     for block in uses {
         let mut read: Vec<Vec<Placed>> =
@@ -115,10 +118,8 @@ impl Builder<'_> {
     }
 
     fn next_level(&mut self, setting: &Setting) -> f64 {
-        setting
-            .ridge
-            .as_ref()
-            .map_or_else(|| self.turns.next().expect("they never end"), |ridge| ridge.amplitude)
+        let turns = &mut self.turns[usize::from(setting.kind == Kind::Ridge)];
+        setting.ridge.as_ref().map_or_else(|| turns.next().expect("they never end"), |ridge| ridge.amplitude)
     }
 
     fn inputs(&self, setting: &Setting, dense: bool) -> Vec<Feature> {

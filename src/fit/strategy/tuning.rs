@@ -80,6 +80,11 @@ impl Default for Tuning {
 }
 
 impl Tuning {
+    /// The same with plain least squares.
+    pub fn believing_all(self) -> Self {
+        Self { loss_width: 1e40, ..self }
+    }
+
     /// The same with one heuristic switched off, to measure what it is worth.
     pub fn without(self, heuristic: &str) -> Option<Self> {
         Some(match heuristic {
@@ -93,7 +98,7 @@ impl Tuning {
             "corrections" => Self { corrections: 1, ..self },
             "prior" => Self { prior: false, ..self },
             "balance" => Self { balance: false, ..self },
-            "robust-loss" => Self { loss_width: 1e40, ..self },
+            "robust-loss" => self.believing_all(),
             "long-windows" => Self { window_misfit: 0.0, ..self },
             _ => return None,
         })

@@ -4,7 +4,10 @@ use super::*;
 use crate::numerics::statistics::golden_fraction;
 
 fn jacobian(rows: usize, columns: usize) -> RowMajor {
-    RowMajor { numbers: (0..rows * columns).map(|i| (golden_fraction(i) * 1e4).sin()).collect(), columns }
+    RowMajor {
+        numbers: (0..rows * columns).map(|i| (golden_fraction(i).powi(2) * 1e9).sin()).collect(),
+        columns,
+    }
 }
 
 #[track_caller]
