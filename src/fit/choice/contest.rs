@@ -208,7 +208,8 @@ fn with_or_without_friction(arena: &mut Arena<'_, '_>, best: Entrant) -> Result<
             gain > 0.0
                 && matches!(rate.uncertainty, Uncertainty::StandardError(error) if rate.value.abs() > 3.0 * error)
         }
-        None => gain > 2.0 * PAYS,
+        // The one that trained longer gains anyway. Friction that is the cause is at least as large as the error without it.
+        None => gain > 2.0 * PAYS && 2.0 * arena.friction(&with).ln() > without.trial.score,
     };
     Ok(if pays { with } else { without })
 }

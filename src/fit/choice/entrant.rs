@@ -1,5 +1,7 @@
 //! Trains the networks that a choice compares, all within one plan and the user's limits.
 
+use symplecto_runtime::Kind;
+
 use super::families::{Design, Signature};
 use super::transfer;
 use super::trial::{Trial, trial};
@@ -76,6 +78,13 @@ impl<'a, 'u> Arena<'a, 'u> {
     /// Whether the verdict finds no fault in the data as they stand.
     pub fn is_symplectic(&self) -> bool {
         Verdict::of(self.data, self.data.origin().angles()).causes.is_empty()
+    }
+
+    /// The size of a network's rate of friction, for one step.
+    pub fn friction(&self, Entrant { net, .. }: &Entrant) -> f64 {
+        let uses = AsModel::<f64, 0, 0>::model(net).blocks(self.data.parameters(0));
+        let rates = uses.iter().filter(|block| block.kind == Kind::Damp);
+        rates.map(|block| (block.factor * net.params()[block.fields[0]]).abs()).sum()
     }
 
     /// All the work that is planned, or that the user's limits allow at the pace so far.
