@@ -3,6 +3,8 @@
 /// The iterations that a start always gets after its last gain of 1%, and after it came within twice its score.
 const FLAT: usize = 32;
 const SLOW: usize = 20;
+/// Nobody waits for this much work, about a twentieth of a second, so it is not worth saving.
+pub const TRIFLE: f64 = 0.1;
 
 #[derive(Clone)]
 pub struct Descent {
@@ -54,7 +56,8 @@ impl Descent {
     pub fn is_slow(&self, patience: f64) -> bool {
         let (iteration, done, least) = self.now();
         let near = self.history.partition_point(|&(_, score)| score > 2.0 * least).min(iteration);
-        iteration - near.max(self.renewed) > SLOW && done > (1.0 + patience) * self.history[near].0
+        iteration - near.max(self.renewed) > SLOW
+            && done > ((1.0 + patience) * self.history[near].0).max(TRIFLE)
     }
 }
 

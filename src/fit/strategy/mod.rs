@@ -151,7 +151,11 @@ impl<'a, 'm, 'u> Search<'a, 'm, 'u> {
 
             // The first start from the core is worth half the fit. Constants alone have nothing to draw.
             let spent = self.monitor.spent();
-            let race_end = if holds { tuning.held_race_end } else { tuning.race_end };
+            let race_end = if holds && self.monitor.work > descent::TRIFLE {
+                tuning.held_race_end
+            } else {
+                tuning.race_end
+            };
             let end = if keeps_core && starts <= 2 { 0.5 } else { race_end - 0.5 * spent / starts as f64 };
             let is_last = starts >= if chart.learns() { tuning.starts } else { tuning.starts.min(3) };
             if agree || is_last || spent > end || self.is_exact(&best) || self.monitor.stop.is_some() {
