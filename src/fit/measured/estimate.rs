@@ -154,7 +154,7 @@ impl Experiment<'_> {
                     square(&estimate.prior.deviation(&estimate.x)),
                 );
                 estimate.prior.alpha =
-                    prior_strength(rows - estimate.determined, rows, deviation, Some(estimate.determined), 0);
+                    prior_strength(rows - estimate.determined, rows, deviation, Some(estimate.determined));
             }
             store(&mut some, &orbits);
             estimate.scales = scales;

@@ -3,7 +3,7 @@
 use super::curriculum::{Curriculum, Origin};
 use super::descent::Descent;
 use super::score::Score;
-use super::tuning::{Tuning, prior_strength};
+use super::tuning::{Tuning, noise_share, prior_strength};
 use crate::fit::problem::{Scaled, Task, WATCHED, count};
 use crate::fit::scaling::{Chart, Draw};
 use crate::fit::solve::{Objective, Prior, Solver};
@@ -120,11 +120,10 @@ impl<'a> Candidate<'a> {
         if is_due && iteration.moved && self.tuning.prior && self.chart.learns() {
             let (misfit, rows) = objective.inlying_misfit(&iteration.residuals);
             self.prior.alpha = prior_strength(
-                misfit,
+                misfit * noise_share(self.iterations, self.best.score.holds(task)),
                 rows,
                 square(&self.prior.deviation(&self.x)),
                 solver.determined(),
-                self.iterations,
             );
         }
         let now = self.snapshot(task);

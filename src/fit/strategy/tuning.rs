@@ -108,18 +108,17 @@ impl Tuning {
 /// MacKay's update: α is the residuals' variance over that of the weights which the data determine.
 ///
 /// `misfit` is the sum of `rows` squared residuals, and `deviation` that of the weights' squared deviations.
-/// Residuals that still fall after many `iterations` are less noise than misfit, so the prior fades.
-pub fn prior_strength(
-    misfit: f64,
-    rows: f64,
-    deviation: f64,
-    determined: Option<f64>,
-    iterations: usize,
-) -> f64 {
-    let misfit = misfit / (iterations as f64 / 60.0).max(1.0).powi(4);
+pub fn prior_strength(misfit: f64, rows: f64, deviation: f64, determined: Option<f64>) -> f64 {
     // Without the curvature the weights are taken to have variance 1.
     let Some(determined) = determined.map(|count| count.min(rows).max(1.0)) else { return misfit / rows };
     misfit / (rows - determined).max(0.1 * rows) / (deviation / determined).max(0.01)
+}
+
+/// The share of the residuals' squares that counts as noise. Those that still fall after many `iterations` are rather
+/// misfit, and the more surely if the map `holds`. So the prior fades.
+pub fn noise_share(iterations: usize, holds: bool) -> f64 {
+    let (onset, power) = if holds { (60.0, 4) } else { (120.0, 2) };
+    (onset / iterations as f64).min(1.0).powi(power)
 }
 
 /// The weight of a component with the relative `error`, beside one with the `least`: the inverse of its error, as
