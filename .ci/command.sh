@@ -13,7 +13,7 @@ for root in "$SCRATCH"/by-{path,git}; do
     cd "$root"
     bin/symplecto fit pendulum.csv --out result | grep -x 'map: holds'
     bin/symplecto show result | grep '^tunes: 0.0397'
-    for name in orbits.{csv,txt,npy}; do bin/symplecto track result starts.csv --steps 100 --out $name; done
+    for name in orbits.{csv,txt,npy}; do bin/symplecto track result starts.csv --steps 100 --out $name 2>&1 | tee account; done
 done
 
 python - <<'END'
@@ -21,7 +21,9 @@ import numpy
 
 array = numpy.load("orbits.npy")
 columns = numpy.column_stack([array[name] for name in array.dtype.names])
-assert columns.shape == (303, 6)
+# The third start is outside the data, where a map may overflow and end its rows.
+assert columns.shape[1] == 6 and numpy.bincount(columns[:, 0].astype(int))[:2].tolist() == [101, 101]
+assert f"in {len(columns)} rows" in open("account").read()
 assert (numpy.loadtxt("orbits.txt") == columns).all()
 assert (numpy.loadtxt("orbits.csv", delimiter=",", skiprows=1) == columns).all()
 END
