@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use serde::Serialize;
 use serde_json::Value;
 use symplecto_runtime::weights::read_metadata;
 
@@ -26,8 +27,13 @@ impl<T: Real> DynNetwork<T> {
     }
 
     /// As [`DynNetwork::save`], with a record of the fit in the metadata.
-    pub fn save_with_record(&self, path: impl AsRef<Path>, record: &Value) -> Result<(), WeightsError> {
-        write::save(path.as_ref(), &self.layout(), self.planes(), self.params(), Some(record))
+    pub fn save_with_record(
+        &self,
+        path: impl AsRef<Path>,
+        record: &impl Serialize,
+    ) -> Result<(), WeightsError> {
+        let record = write::json(path.as_ref(), record)?;
+        write::save(path.as_ref(), &self.layout(), self.planes(), self.params(), Some(&record))
     }
 
     /// The bytes of its file.

@@ -7,6 +7,7 @@ pub(crate) mod write;
 use std::path::Path;
 
 pub use error::WeightsError;
+use serde::Serialize;
 use serde_json::Value;
 #[doc(inline)]
 pub use symplecto_runtime::weights::Mismatch;
@@ -43,8 +44,9 @@ pub trait WeightFile<T: Real, const N: usize, const K: usize>: Network<T, N, K> 
     ///
     /// # Errors
     /// Those of [`save`](Self::save).
-    fn save_with_record(&self, path: impl AsRef<Path>, record: &Value) -> Result<(), WeightsError> {
-        write::save(path.as_ref(), &Self::LAYOUT, N, self.params(), Some(record))
+    fn save_with_record(&self, path: impl AsRef<Path>, record: &impl Serialize) -> Result<(), WeightsError> {
+        let record = write::json(path.as_ref(), record)?;
+        write::save(path.as_ref(), &Self::LAYOUT, N, self.params(), Some(&record))
     }
 
     /// Reads a file of either precision. For a network too large for the stack, see

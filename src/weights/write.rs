@@ -4,12 +4,18 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use symplecto_runtime::layout::Layout;
 use symplecto_runtime::weights::write_metadata;
 
 use super::{KEY, RECORD_KEY, WeightsError};
 use crate::Real;
+
+pub fn json(path: &Path, record: &impl Serialize) -> Result<Value, WeightsError> {
+    serde_json::to_value(record)
+        .map_err(|error| WeightsError::Write { path: path.into(), error: error.into() })
+}
 
 pub fn save<T: Real>(
     path: &Path,

@@ -54,7 +54,7 @@ fn a_fitted_maps_file_tells_when_a_particle_leaves_its_region() {
     let (mut net, file) =
         (DynNetwork::new(DEFINITION, 1, 0).unwrap(), tempfile::NamedTempFile::new().unwrap());
     let report = net.fit(pairs().dataset()).unwrap();
-    net.save_with_record(&file, &serde_json::to_value(report.record()).unwrap()).unwrap();
+    net.save_with_record(&file, &report.record()).unwrap();
 
     let (loaded, record) = DynNetwork::<f64>::load_with_record(&file).unwrap();
     let record: Record = serde_json::from_value(record.unwrap()).unwrap();
