@@ -161,3 +161,15 @@ fn a_column_that_was_named_must_have_a_use() {
     assert_eq!(named(["q", "p", "_"]).unwrap().steps(), 2);
     refused(pairs::<1>(&Reader::new().id("a"), "a,q,p,Q,P"), &["column 1 (a)", "nothing uses it"]);
 }
+
+#[test]
+fn a_radius_or_displacement_is_the_position_where_there_is_no_other() {
+    for header in ["t,r,p", "t,r,v", "t,displacement,velocity", "t [s], r [m], p [kg m/s]", "t,x,v,r"] {
+        assert_eq!(columns::<1>(&Reader::new(), header), [1., 2.], "{header}");
+    }
+    assert_eq!(columns::<2>(&Reader::new(), "t,r2,r1,p1,p2"), [2., 1., 3., 4.]);
+    refused(read::<1>(file("t,r,height,v")), &["v could belong to two planes"]);
+    refused(read::<1>(file("t,r1,r2,v1")), &["r2 is a position without a momentum"]);
+    let alone = read::<1>("run, t [s], r [m]\n1,0,1\n1,1,2\n1,2,4\n").unwrap();
+    assert_eq!(alone.origin().names().unwrap(), ["r [m]", "p_r"]);
+}

@@ -38,6 +38,7 @@ fn positions_alone_get_their_velocities() {
 fn a_split_counts_the_steps_of_a_gap() {
     let rows = (0..20).filter(|t| !(5..9).contains(t)).map(|t| format!("{t},{t},1\n"));
     let data = read::<1>(format!("t,q,p\n{}", String::from_iter(rows))).unwrap();
+    noted(&data, "read as one trajectory, which gaps cut into 2.");
     let (first, rest) = data.split_at(12).unwrap();
     assert_eq!(positions(&first), [vec![0, 1, 2, 3, 4], vec![9, 10, 11, 12]]);
     assert_eq!(positions(&rest), [Vec::from_iter(12..20)]);

@@ -15,6 +15,11 @@ const BEFORE: &[&str] = &["prev", "in", "input", "old", "initial", "init", "star
 const POSITIONS: &[&str] = &["q", "x", "y", "z", "theta", "phi", "psi", "zeta"];
 /// Positions only beside their momentum, as MAD-X's `t` is beside `pt`.
 const OTHER_POSITIONS: &[&str] = &["tau", "sigma", "rho", "alpha", "beta", "th"];
+/// Positions only in a table that has no other, since beside one they are as often derived from it.
+#[rustfmt::skip]
+const LONE_POSITIONS: &[&str] = &[
+    "r", "rho", "radius", "displacement", "distance", "separation", "extension", "elongation", "deflection", "height",
+];
 #[rustfmt::skip]
 const TIMES: &[&str] = &[
     "t", "time", "times", "tau", "jd", "mjd", "epoch", "timestamp", "elapsed", "elapsedtime", "sec", "seconds",
@@ -130,6 +135,21 @@ pub(super) fn is_position(key: &str) -> bool {
     POSITIONS.contains(&stem_and_index(key).0) || key.strip_prefix('q').is_some_and(is_subscript)
 }
 
+/// Whether it is one in a table that has no other position.
+pub(super) fn is_lone_position(key: &str) -> bool {
+    LONE_POSITIONS.contains(&stem_and_index(key).0)
+}
+
+/// The keys of the lone positions that a plain `p` or `v`, with or without an index, could be conjugate to.
+pub(super) fn lone_positions_of(key: &str) -> Vec<(String, Conjugate)> {
+    let (conjugate, index) = match stem_and_index(key) {
+        ("p", index) => (Conjugate::Momentum, index),
+        ("v", index) => (Conjugate::Velocity, index),
+        _ => return Vec::new(),
+    };
+    LONE_POSITIONS.iter().map(|stem| (format!("{stem}{index}"), conjugate)).collect()
+}
+
 /// The same for the other half of the state. A bare `v` or `omega` is as often an energy or a frequency.
 pub(super) fn is_momentum(key: &str) -> bool {
     let (stem, index) = stem_and_index(key);
@@ -239,6 +259,52 @@ pub(super) fn is_prose(word: &str) -> bool {
     ["and", "against", "for", "of", "over", "the", "then", "versus", "vs", "vs.", "with"].contains(&word)
 }
 
+/// The unit that a name states, as in `v [mm/s]` or `v_mm_per_s`.
+pub(super) fn unit(raw: &str) -> Option<&str> {
+    // `q[0]`, `q(t)` and `q(n+1)` state none.
+    let is_unit = |text: &&str| {
+        let text = text.replace(' ', "").replace("+1", "");
+        !is_index(&text) && !["t", "n", "i", "k", "-"].contains(&text.as_str())
+    };
+    let bracketed = raw.split(['[', '(']).skip(1).filter_map(|part| part.split([']', ')']).next());
+    let suffix = || {
+        let whole =
+            raw.rsplit_once(['_', ' ']).filter(|(_, last)| is_among(last, AFTER) || is_among(last, BEFORE));
+        let whole = whole.map_or(raw, |(before, _)| before);
+        let (mut stem, mut start) = (whole, None);
+        while let Some((before, _)) =
+            stem.rsplit_once(['_', ' ', '/']).filter(|(_, last)| is_among(last, UNITS))
+        {
+            (stem, start) = (before, Some(before.len() + 1));
+        }
+        Some(&whole[start?..]).filter(|unit| !is_among(unit, &["si"]))
+    };
+    bracketed.map(str::trim).find(is_unit).or_else(suffix)
+}
+
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.contains(&word.to_lowercase().as_str())
+}
+
+/// Whether two units differ in more than their spelling, as `m/s`, `m s^-1` and `m_per_s` do not.
+pub(super) fn units_differ(a: &str, b: &str) -> bool {
+    let plain = |unit: &str| {
+        // Case tells meV from MeV, unless all is in capitals.
+        let unit = if unit.contains(char::is_lowercase) { unit.into() } else { unit.to_lowercase() };
+        let unit = unit.replace(['µ', 'μ'], "u").replace("-1", "").replace("⁻¹", "").replace('°', "deg");
+        String::from_iter(unit.split(|c: char| !c.is_alphanumeric()).map(|word| match word {
+            "per" => "",
+            "mps" => "ms",
+            "sec" | "seconds" => "s",
+            "days" => "day",
+            "degrees" => "deg",
+            "radian" | "radians" => "rad",
+            word => word,
+        }))
+    };
+    plain(a) != plain(b)
+}
+
 /// Whether a name gives no unit, or radians.
 pub(super) fn is_in_radians(raw: &str) -> bool {
     let raw = raw.to_lowercase();
@@ -251,6 +317,9 @@ pub(super) fn is_in_radians(raw: &str) -> bool {
 
 /// The names of a header, without the first and last words that all of them share, as in `Angle Run #1`.
 pub(super) fn of_header(raw: &[String]) -> Vec<Name> {
+    if raw.is_empty() {
+        return Vec::new();
+    }
     let mut words = Vec::from_iter(raw.iter().map(|name| Vec::from_iter(name.split(' '))));
     while words.iter().all(|name| name.len() > 1 && name.last() == words[0].last()) {
         words.iter_mut().for_each(|name| name.truncate(name.len() - 1));

@@ -220,7 +220,7 @@ pub(super) fn open<'a>(mut input: Box<dyn Input + 'a>, reader: &Reader) -> Resul
         _ => refuse!(
             "in its shape {text}, one of the axes {free:?} counts steps, and another perhaps stations, each with a map \
              of its own: keep one index I of that axis A with `Reader::only(\"axisA\", I)` or `--only axisA=I`{}",
-            if by_station { ", as in `--only axis2=0`" } else { "" }
+            if by_station { ", as in `Reader::only(\"axis2\", 0)` or `--only axis2=0`" } else { "" }
         ),
     }
     let width = components.map_or(columns.len(), |a| shape[a]);

@@ -52,19 +52,29 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// The positions, and then their momenta. Planes are ordered by index and then x, y, z, whatever the columns' order.
-    pub fn planes(&self) -> Result<Vec<usize>, Fault> {
+    /// Each position with a column that could be its momentum, by this rule.
+    fn offers(&self, positions_of: fn(&str) -> Vec<(String, Conjugate)>) -> Vec<(usize, Conjugate, usize)> {
         let mut offers = Vec::new();
         for &p in &self.free {
             if self.with_key(&self.names[p].key, false).first() != Some(&p) {
                 continue;
             }
-            for (key, conjugate) in names::positions_of(&self.names[p].key) {
+            for (key, conjugate) in positions_of(&self.names[p].key) {
                 offers.extend(self.with_key(&key, false).first().map(|&q| (q, conjugate, p)));
             }
         }
         offers.sort_unstable();
         offers.dedup();
+        offers
+    }
+
+    /// The positions, and then their momenta. Planes are ordered by index and then x, y, z, whatever the columns' order.
+    pub fn planes(&self) -> Result<Vec<usize>, Fault> {
+        let mut offers = self.offers(names::positions_of);
+        let are_lone = offers.is_empty();
+        if are_lone {
+            offers = self.offers(names::lone_positions_of);
+        }
         let mut planes: Vec<(usize, Conjugate, usize)> = Vec::new();
         let mut taken = BTreeSet::new();
         for rivals in offers.chunk_by(|a, b| a.0 == b.0) {
@@ -93,7 +103,7 @@ impl<'a> Pairing<'a> {
             )));
         }
         let spare: BTreeSet<usize> = offers.iter().map(|offer| offer.2).collect();
-        self.check_leftovers(|column| taken.contains(&column) || spare.contains(&column))?;
+        self.check_leftovers(are_lone, |column| taken.contains(&column) || spare.contains(&column))?;
 
         planes.sort_by_cached_key(|&(q, ..)| self.rank(q));
         Ok(planes.iter().map(|plane| plane.0).chain(planes.iter().map(|plane| plane.2)).collect())
@@ -108,9 +118,10 @@ impl<'a> Pairing<'a> {
     /// The positions of a table that has nothing else but a clock and ids. Any other column might be a momentum.
     pub fn positions_alone(&self, has_clock: bool) -> Option<Vec<usize>> {
         let key = |&column: &usize| self.names[column].key.as_str();
-        let is_position = |column: &usize| {
-            names::is_position(key(column)) && self.with_key(key(column), false) == [*column]
-        };
+        let has_plain = self.free.iter().map(key).any(names::is_position);
+        let names_one = if has_plain { names::is_position } else { names::is_lone_position };
+        let is_position =
+            |column: &usize| names_one(key(column)) && self.with_key(key(column), false) == [*column];
         let (mut positions, others): (Vec<usize>, Vec<usize>) =
             self.free.iter().partition(|c| is_position(c));
         let is_clock = |column: &usize| names::clock(key(column)).is_some();
@@ -122,12 +133,14 @@ impl<'a> Pairing<'a> {
         (is_plain && !positions.is_empty()).then_some(positions)
     }
 
-    fn check_leftovers(&self, paired: impl Fn(usize) -> bool) -> Result<(), Fault> {
+    fn check_leftovers(&self, are_lone: bool, paired: impl Fn(usize) -> bool) -> Result<(), Fault> {
         for &column in &self.free {
             let key = &self.names[column].key;
             let missing = match key {
                 _ if self.with_key(key, false).first().is_some_and(|&first| paired(first)) => continue,
-                _ if names::is_position(key) => "a position without a momentum",
+                _ if names::is_position(key) || are_lone && names::is_lone_position(key) => {
+                    "a position without a momentum"
+                }
                 _ if names::is_momentum(key) => "a momentum without a position",
                 _ => continue,
             };

@@ -1,5 +1,7 @@
 //! Decides which column is what, from the reader's options and the header.
 
+use std::collections::HashMap;
+
 use super::fault::{Fault, listed, refuse, shown};
 use super::names::{self, Clock, Name};
 use super::pairing::{Pairing, unclear};
@@ -110,7 +112,9 @@ impl Columns {
     fn add_momenta(&mut self, mut state: Vec<usize>) -> Vec<usize> {
         for q in state.clone() {
             state.push(self.raw.len());
-            self.raw.push(format!("p_{}", self.raw[q]));
+            // The position's unit is not the momentum's.
+            let name = names::unit(&self.raw[q]).map_or(&self.raw[q], |_| &self.names[q].key);
+            self.raw.push(format!("p_{name}"));
             self.names.push(Name::new(&self.raw[self.raw.len() - 1]));
             self.claimed.push(true);
         }
@@ -283,7 +287,38 @@ impl Plan {
             doubt,
         };
         plan.suit(wanted, reader, &spare)?;
+        plan.check_units(reader, header)?;
         Ok(plan)
+    }
+
+    fn check_units(&self, reader: &Reader, header: &[String]) -> Result<(), Fault> {
+        let [state, parameters] = &reader.units;
+        let keys = Vec::from_iter(names::of_header(state).into_iter().map(|name| name.key));
+        let by_key: HashMap<_, _> = keys.iter().zip(state).collect();
+        // With planes that only one side has, the places say nothing.
+        let same_size = state.len() == self.state.len();
+        let known =
+            |i: usize| if same_size { state.get(i) } else { by_key.get(&self.keys[self.state[i]]).copied() };
+        let halves = self.state.iter().enumerate().chain(self.target.iter().flatten().enumerate());
+        let family = self.parameters.iter().filter_map(|parameter| {
+            let Parameter::Column(column) = *parameter else { return None };
+            Some((column, parameters.iter().find(|name| Name::new(name).key == self.keys[column])?))
+        });
+        for (column, known) in halves.filter_map(|(i, &column)| Some((column, known(i)?))).chain(family) {
+            // A new name without a unit leaves the header's in force.
+            let found = names::unit(&self.names[column]).or_else(|| names::unit(header.get(column)?));
+            if let (Some(found), Some(unit)) = (found, names::unit(known))
+                && names::units_differ(found, unit)
+            {
+                let [found, unit, known] = [found, unit, known].map(shown);
+                refuse!(
+                    column(column),
+                    "it is in {found}, but the map's {known} is in {unit}: convert the numbers, and write the header \
+                     with that unit"
+                );
+            }
+        }
+        Ok(())
     }
 
     pub fn lacks_momenta(&self) -> bool {

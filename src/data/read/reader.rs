@@ -83,6 +83,7 @@ pub struct Reader {
     pub(super) trajectory_axis: Option<usize>,
     pub(super) component_axis: Option<usize>,
     pub(super) only: Vec<(Column, String)>,
+    pub(super) units: [Vec<String>; 2],
 }
 
 fn list(columns: impl IntoIterator<Item: Into<Column>>) -> Vec<Column> {
@@ -182,6 +183,12 @@ impl Reader {
     /// Columns that do not wrap, although their values look as if they did.
     pub fn continuous(self, columns: impl IntoIterator<Item: Into<Column>>) -> Self {
         Self { continuous: list(columns), ..self }
+    }
+
+    /// The names that a map's data had for the state and the parameters, as its record or their
+    /// [`Origin`](crate::data::Origin) gives them. A column that states another unit than they do is an error.
+    pub fn units_of(self, state: &[String], parameters: &[String]) -> Self {
+        Self { units: [state.into(), parameters.into()], ..self }
     }
 
     /// Makes a blank or comment line start a new trajectory, as in gnuplot's files.

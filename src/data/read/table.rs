@@ -86,6 +86,11 @@ impl<'a> Table<'a> {
         if self.source.doubtful_names { &[] } else { &self.source.names }
     }
 
+    /// The number of its columns.
+    pub fn width(&self) -> usize {
+        self.source.width
+    }
+
     /// Reads the rows as what they are, pairs or trajectories, without the planes in which nothing happens. Unless the
     /// reader has been given the family's parameters, uneven times make the time step one.
     pub fn dataset<T: Real>(self) -> Result<Dataset<T>, DataError> {
@@ -190,10 +195,13 @@ impl<'a> Table<'a> {
         let file = Path::new(&self.name)
             .file_name()
             .map_or(self.name.as_str().into(), |name| name.to_string_lossy());
-        let mut notes = vec![match data.ends.len() {
+        let pieces = data.ends.len();
+        let cut =
+            if data.gaps.is_empty() { String::new() } else { format!(", which gaps cut into {pieces}") };
+        let mut notes = vec![match pieces - data.gaps.len() {
             0 => format!("{file} has {rows} rows, read as pairs."),
-            1 => format!("{file} has {rows} rows, read as one trajectory."),
-            count => format!("{file} has {rows} rows, read as {count} trajectories."),
+            1 => format!("{file} has {rows} rows, read as one trajectory{cut}."),
+            count => format!("{file} has {rows} rows, read as {count} trajectories{cut}."),
         }];
         notes.push(format!("The state is {}.", halves(&plan.state)));
         notes.extend(plan.target.as_ref().map(|target| format!("Its image is {}.", halves(target))));
