@@ -55,8 +55,8 @@ pub enum AnalysisError {
     StepTooLong(String),
     /// The map has friction, or its coordinates are not canonical.
     #[error(
-        "the map is not symplectic here: it has friction, or learned coordinates, in which case analyse the part \
-         between them"
+        "the map is not symplectic here: it has friction, or learned coordinates. For those, take the map in \
+         them: `DynNetwork::canonical`, `canonical=True` in Python, or in the macro a named part A of `C^-1 o A o C`"
     )]
     NotSymplectic,
     /// The map or one of its derivatives is not finite.

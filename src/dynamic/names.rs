@@ -22,6 +22,31 @@ impl<T: Real> DynNetwork<T> {
         Some(DynPart { net: self, walks, copy })
     }
 
+    /// The learned coordinates, which are the part C of `C^-1 o A o C`. Without any, it is the identity.
+    pub fn coordinates(&self) -> DynPart<'_, T> {
+        let learned = self.layout().coordinates.and_then(|name| self.part(name, &[]));
+        learned.unwrap_or_else(|| DynPart { net: self, walks: Default::default(), copy: 0 })
+    }
+
+    /// The map in its [`coordinates`](Self::coordinates): the A of `C^-1 o A o C`, which need not have a name.
+    pub fn canonical(&self) -> DynPart<'_, T> {
+        let ([c, _], all) = (self.coordinates().walks, &self.architecture.walks[0]);
+        let mut walk = all.clone();
+        if !c.is_empty() {
+            // A power of the conjugation has loops around all of it.
+            let loops =
+                |walk: &[_]| walk.iter().take_while(|i| matches!(i, Instruction::Loop { .. })).count();
+            let (start, end) = (loops(all) - loops(&c), all.len() - (loops(all) - loops(&c)));
+            walk = [&all[..start], &all[start + c.len()..end - c.len()], &all[end..]].concat();
+            for i in (0..start).chain(walk.len() - start..walk.len()) {
+                if let Instruction::Loop { len, .. } | Instruction::End { len, .. } = &mut walk[i] {
+                    *len -= 2 * c.len();
+                }
+            }
+        }
+        DynPart { net: self, walks: both_ways(walk), copy: 0 }
+    }
+
     /// The potential of this name, without any factor. `copy` is as in [`DynNetwork::part`].
     pub fn potential(&self, name: &str, copy: &[usize]) -> Option<DynPotential<'_, T>> {
         let (index, copy) = find(&self.architecture.potentials, name, copy)?;

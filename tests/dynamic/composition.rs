@@ -51,3 +51,16 @@ fn what_is_no_network_is_refused() {
     }
     assert!(scrambled("qSh(F)", 1, 0).pow(100_000).unwrap().pow(100_000).is_err());
 }
+
+#[test]
+fn the_map_in_its_learned_coordinates_needs_no_name() {
+    let definition =
+        "C^-1 o A o C where A = [pSh(V) o qSh(F); 2], C = [pMix(M) o qScale(S); 2], F, V, M, S: mlp(3)";
+    let (net, z) = (scrambled(definition, 2, 1), random(4 * 5, 0.5, 3));
+    let (a, c) = (net.part("A", &[]).unwrap(), net.part("C", &[]).unwrap());
+    assert_close("the coordinates", &c.forward(&z), &net.coordinates().forward(&z));
+    assert_close("the middle", &a.forward(&z), &net.canonical().forward(&z));
+    assert_close("its square", &a.forward(&a.forward(&z)), &net.pow(2).unwrap().canonical().forward(&z));
+    assert_close("back", &a.inverse(&a.inverse(&z)), &net.pow(-2).unwrap().canonical().forward(&z));
+    assert_eq!(scrambled(CELL, 2, 1).coordinates().forward(&z), z);
+}
