@@ -2,7 +2,7 @@
 
 use super::assess::rollouts::{self, Rollouts};
 use super::assess::uncertainty::Constant;
-use super::assess::{self, Assessment, Diagnosis, Ending, Fitted};
+use super::assess::{self, Assessment, Diagnosis, Ending, Fitted, Grade};
 use super::error::FitError;
 use super::measured::{Denoised, Measured};
 use super::problem::{Steps, Task, constants};
@@ -29,11 +29,14 @@ impl Outcome {
     pub fn report(self, job: &Job<'_>, setup: &Setup, task: &Task<'_>, monitor: &Monitor<'_>) -> Report {
         let (found, layout) = (self.found, job.model.layout());
         let has_states = !task.own_residuals && task.data.origin().unmeasured().is_empty();
-        let verdict = has_states.then(|| verdict(task, &found.set_aside));
+        let mut verdict = has_states.then(|| verdict(task, &found.set_aside));
         let damped = layout.tensors().any(|tensor| tensor.role == Role::Rate && !setup.frozen[tensor.offset]);
         let follows = |cause: &Cause| {
             if matches!(cause, Cause::Friction { .. }) { damped } else { layout.coordinates.is_some() }
         };
+        if let Some(verdict) = verdict.as_mut().filter(|_| found.grade == Grade::Holds) {
+            verdict.followed = verdict.causes.iter().filter(|cause| follows(cause)).cloned().collect();
+        }
         let diagnosis = Diagnosis::of(task, &found, verdict.as_ref(), self.stop, follows);
         Report {
             rollouts: self.rollouts.filter(|_| diagnosis != Some(Diagnosis::NothingMoves)),

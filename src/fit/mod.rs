@@ -30,6 +30,7 @@ mod residuals;
 mod run;
 mod settings;
 mod setup;
+mod test_error;
 
 #[cfg(test)]
 mod tests;
@@ -49,5 +50,6 @@ pub use report::{Method, Record, Report};
 pub use residuals::Residuals;
 pub use settings::Fit;
 pub use strategy::{Progress, Stop};
+pub use test_error::TestError;
 
 pub use crate::data::Data;

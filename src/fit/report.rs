@@ -14,7 +14,13 @@ use crate::data::Origin;
 use crate::verdict::Verdict;
 
 /// The most pairs that the printed report lists.
-const LISTED: usize = 20;
+pub(super) const LISTED: usize = 20;
+
+/// Up to `most` of the items, and how many more there are.
+pub(super) fn list(items: &[usize], most: usize) -> String {
+    let more = items.len().checked_sub(most + 1).map(|more| format!("and {} more", more + 1));
+    Vec::from_iter(items.iter().take(most).map(usize::to_string).chain(more)).join(", ")
+}
 
 /// What a fit found. It prints as a few lines of text, the grade first.
 ///
@@ -95,6 +101,16 @@ pub struct Record {
     pub parameter_names: Vec<String>,
 }
 
+impl Record {
+    /// Whether the data covered this member of the family.
+    pub fn covers(&self, parameters: &[f64]) -> bool {
+        self.region.parameter_bounds().iter().zip(parameters).all(|(&(low, high), value)| {
+            let rounding = 1e-6 * low.abs().max(high.abs());
+            (low - rounding..=high + rounding).contains(value)
+        })
+    }
+}
+
 /// The solver that a fit chose, by counting operations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -119,6 +135,11 @@ impl Report {
             names: self.origin.names().map(<[_]>::to_vec),
             parameter_names: self.origin.parameter_names().to_vec(),
         }
+    }
+
+    /// Whether the data have noise that the fit could tell from misfit.
+    pub(crate) fn is_noisy(&self) -> bool {
+        self.denoised.is_some() || self.accuracy.noise.is_some()
     }
 
     /// The lines that stand beside the grade, each as a label and a text. They list up to `most` pairs.
@@ -154,10 +175,6 @@ impl Report {
         if let Some(diagnosis) = &self.diagnosis {
             lines.extend([("likely cause", diagnosis.to_string()), ("cure", diagnosis.cure())]);
         }
-        let list = |items: &[usize]| {
-            let more = items.len().checked_sub(most + 1).map(|more| format!("and {} more", more + 1));
-            Vec::from_iter(items.iter().take(most).map(usize::to_string).chain(more)).join(", ")
-        };
         if self.examined < self.pairs {
             lines.push((
                 "examined",
@@ -165,11 +182,11 @@ impl Report {
             ));
         }
         if !self.set_aside.is_empty() {
-            let (count, pairs) = (self.set_aside.len(), list(&self.set_aside));
+            let (count, pairs) = (self.set_aside.len(), list(&self.set_aside, most));
             lines.push(("set aside", format!("{count} of {} pairs, counted from 0: {pairs}", self.examined)));
         }
         if !self.set_aside_rows.is_empty() {
-            lines.push(("their rows in the file", list(&self.set_aside_rows)));
+            lines.push(("their targets' rows, counted from 1", list(&self.set_aside_rows, most)));
         }
         lines
     }
@@ -212,6 +229,9 @@ impl Display for Report {
         }
         if let Some(rollouts) = &self.rollouts {
             write!(f, "\nrollouts: {rollouts}")?;
+            if self.is_noisy() {
+                write!(f, "; they start from noisy rows, which limits even the exact law")?;
+            }
         }
         for constant in &self.constants {
             write!(f, "\nconstant: {constant}")?;

@@ -65,6 +65,8 @@ pub struct Verdict {
     pub conclusion: Conclusion,
     /// Why the data are likely not symplectic. Empty for the other conclusions.
     pub causes: Vec<Cause>,
+    /// In a fit's verdict, those causes that need no cure: its network allows for them, and its map holds.
+    pub followed: Vec<Cause>,
     /// How many of the 2N dimensions the inputs fill, if there are enough of them to tell.
     pub dimension: Option<usize>,
     /// Whether each pair starts where the one before it ends.
@@ -107,6 +109,7 @@ pub fn examine(shape: Shape, read: &dyn Fn(usize, &mut [f64])) -> Verdict {
     let mut verdict = Verdict {
         conclusion: Conclusion::CannotTell,
         causes: Vec::new(),
+        followed: Vec::new(),
         dimension: None,
         one_orbit: sample::is_one_orbit(shape, read),
         defect: None,
@@ -265,7 +268,12 @@ impl fmt::Display for Verdict {
             None => {}
         }
         for cause in &self.causes {
-            write!(f, "\nLikely cause: {cause}.\nCure: {}.", cause.cure())?;
+            let cure = match cause {
+                _ if !self.followed.contains(cause) => cause.cure(),
+                Cause::Friction { .. } => "none is needed, since the map has friction, and holds".into(),
+                _ => "none is needed, since the map has learned coordinates, and holds".into(),
+            };
+            write!(f, "\nLikely cause: {cause}.\nCure: {cure}.")?;
         }
         if let Some(pair) = self.stray {
             write!(

@@ -89,6 +89,9 @@ fn grade(fit: &Report) -> String {
 fn banner(verdict: &Verdict) -> String {
     let (class, heading) = match verdict.conclusion {
         Conclusion::Consistent => ("good", "consistent with a symplectic map"),
+        Conclusion::NotSymplectic if verdict.followed == verdict.causes => {
+            ("good", "not symplectic, which the map allows for")
+        }
         Conclusion::NotSymplectic => ("bad", "not symplectic"),
         Conclusion::CannotTell => ("open", "cannot tell"),
     };
@@ -108,7 +111,10 @@ fn headlines(subject: &Subject) -> String {
     if let Some(rollouts) = subject.fit.and_then(|fit| fit.rollouts.as_ref()) {
         tiles.push((
             format!("{} of {}", rollouts.horizon, rollouts.errors.len()),
-            "validation steps held".into(),
+            format!(
+                "validation steps held{}",
+                if subject.fit.is_some_and(Report::is_noisy) { ", from noisy rows" } else { "" }
+            ),
         ));
     }
     tiles.push((subject.weights.len().to_string(), "weights".into()));
