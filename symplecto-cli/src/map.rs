@@ -1,6 +1,5 @@
 //! A map's file, and the choice of a family's member.
 
-use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -81,17 +80,6 @@ impl Map {
 
     /// Whether the data covered this member of the family.
     pub fn covers(&self, parameters: &[f64]) -> bool {
-        let bounds = self.record.iter().flat_map(|record| record.region.parameter_bounds());
-        bounds.zip(parameters).all(|(&(low, high), value)| {
-            let rounding = 1e-6 * low.abs().max(high.abs());
-            (low - rounding..=high + rounding).contains(value)
-        })
+        self.record.iter().all(|record| record.covers(parameters))
     }
-}
-
-/// `to − from`, with the network's angles measured on the circle.
-pub fn difference(net: &DynNetwork, from: &[f64], to: &[f64]) -> Vec<f64> {
-    let mut difference = Vec::from_iter(to.iter().zip(from).map(|(to, from)| to - from));
-    net.layout().angle_indices().for_each(|i| difference[i] -= TAU * (difference[i] / TAU).round());
-    difference
 }

@@ -2,11 +2,10 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use symplecto::Dataset;
-use symplecto::data::Column;
+use symplecto::data::{Column, Reader};
 use symplecto::dynamic::Declarations;
 
 use super::{Options, network};
-use crate::columns::Columns;
 use crate::input::Input;
 
 pub struct Data {
@@ -17,7 +16,7 @@ pub struct Data {
 impl Data {
     pub fn read(options: &Options) -> Result<Self> {
         let file = Input::new(&options.file)?;
-        let all = read(options, &options.columns, &file, options.parameters.clone())?;
+        let all = read(options, options.columns.reader(), &file, options.parameters.clone())?;
         let (training, test) = match (options.first, &options.test) {
             (Some(first), _) => {
                 split(&all, first).map(|(before, after)| (before, Some(after))).context("--first")?
@@ -43,7 +42,7 @@ fn split(data: &Dataset, first: usize) -> Result<(Dataset, Dataset)> {
     })
 }
 
-fn read(options: &Options, columns: &Columns, file: &Input, mut parameters: Vec<Column>) -> Result<Dataset> {
+fn read(options: &Options, reader: Reader, file: &Input, mut parameters: Vec<Column>) -> Result<Dataset> {
     let Declarations { angles, parameters: names, .. } = network::declarations(options)?;
     if parameters.is_empty() {
         parameters.extend(names.iter().map(Column::from));
@@ -54,7 +53,7 @@ fn read(options: &Options, columns: &Columns, file: &Input, mut parameters: Vec<
             names.join(", ")
         );
     }
-    let mut reader = columns.reader().angles(options.angles.clone()).angle_planes(angles);
+    let mut reader = reader.angles(options.angles.clone()).angle_planes(angles);
     if options.network.is_some() || !parameters.is_empty() {
         reader = reader.parameters(parameters);
     }
@@ -76,7 +75,9 @@ fn read_test(options: &Options, file: &Input, training_file: &Input, training: &
     if parameters.is_empty() {
         parameters.extend(training.origin().parameter_names().iter().map(Column::from));
     }
-    let test = read(options, &columns, file, parameters)?;
+    let origin = training.origin();
+    let reader = columns.reader().units_of(origin.names().unwrap_or_default(), origin.parameter_names());
+    let test = read(options, reader, file, parameters)?;
     ensure!(
         test.parameter_count() == training.parameter_count(),
         "{} has uneven time steps, but the map takes even ones",

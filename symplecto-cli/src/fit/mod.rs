@@ -11,14 +11,14 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use symplecto::data::Column;
-use symplecto::fit::{Grade, Report, Stop};
+use symplecto::fit::{Grade, Report, Stop, TestError};
 use symplecto::report::{self, Existing, Page};
-use symplecto::{Dataset, DynMap, DynNetwork, Fit, FitError};
+use symplecto::{DynNetwork, Fit, FitError};
 
 use self::data::Data;
 use crate::columns::{Columns, column};
 use crate::folder::Folder;
-use crate::map::{self, difference};
+use crate::map;
 use crate::{export, interrupt, say, warn};
 
 const PROGRAM: &str = "load.rs";
@@ -115,23 +115,13 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         say(format_args!("network: {}", net.formula()));
     }
     if let Some(test) = &data.test {
-        let error = mean_squared_error(&net, test, |i| net.at(test.parameters(i)).forward(test.input(i)));
-        let still = mean_squared_error(&net, test, |i| test.input(i).to_vec());
-        say(format_args!(
-            "test mse: {error:.1e}\nstanding still: {still:.1e}, or {:.1e} times that",
-            still / error
-        ));
+        say(TestError::of(&net, test));
     }
     match folder {
         Some(folder) => write(&folder, &net, &data, &report)?,
         None => say("weights: not saved, since there is no --out"),
     }
     Ok(if report.grade == Grade::DoesNotHold { DOES_NOT_HOLD.into() } else { ExitCode::SUCCESS })
-}
-
-fn mean_squared_error(net: &DynNetwork, data: &Dataset, image: impl Fn(usize) -> Vec<f64>) -> f64 {
-    let misses = (0..data.len()).flat_map(|i| difference(net, data.target(i), &image(i)));
-    misses.map(|miss| miss * miss).sum::<f64>() / (2 * data.planes() * data.len()) as f64
 }
 
 fn write(folder: &Folder, net: &DynNetwork, data: &Data, report: &Report) -> Result<()> {

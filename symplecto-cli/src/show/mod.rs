@@ -181,13 +181,23 @@ impl Shown<'_> {
         let step = step.or(h).or(record.and_then(|record| record.time_step)).unwrap_or(1.0);
         let snapped =
             |(&z, (low, high)): (&f64, &(f64, f64))| if z.abs() < NEAR_ZERO * (high - low) { 0.0 } else { z };
+        let (net, caveat) =
+            (&self.map.net, if self.knows(centre) { "" } else { ", a guess outside the region" });
+        if let Some(part) = net.layout().coordinates {
+            // The record's names and errors are those of the data's coordinates, so every term stays.
+            let at = net.coordinates().at(&self.parameters).forward(centre);
+            let at = Vec::from_iter(at.iter().zip(&self.bounds).map(snapped));
+            let whole = net.canonical().at(&self.parameters).hamiltonian(&at, order, step)?;
+            return Ok(format!(
+                "hamiltonian, in the learned coordinates (q, p) = {part}(z), for a step of {step}{caveat}: {whole}"
+            ));
+        }
         let whole = self.member().hamiltonian(
             &Vec::from_iter(centre.iter().zip(&self.bounds).map(snapped)),
             order,
             step,
         )?;
         let kept = record.into_iter().fold(whole, |whole, record| whole.significant(record));
-        let caveat = if self.knows(centre) { "" } else { ", a guess outside the region" };
         Ok(format!("hamiltonian, for a step of {step}{caveat}: {}", kept.named(&self.names)))
     }
 }

@@ -14,13 +14,15 @@ pub struct Particle {
     /// Its row among the starting states, from 0.
     pub id: usize,
     /// The step after which it was first outside the region where the map holds.
-    pub left: Option<usize>,
+    pub left: Option<isize>,
     /// The step after which it was not finite.
-    pub overflowed: Option<usize>,
+    pub overflowed: Option<isize>,
 }
 
 pub struct Bunch {
     parameters: Vec<f64>,
+    /// 1, or −1 to run backward.
+    sign: isize,
     pub particles: Vec<Particle>,
     states: Vec<f64>,
     /// The rows that were printed last.
@@ -28,7 +30,7 @@ pub struct Bunch {
 }
 
 impl Particle {
-    fn observe(&mut self, map: &Map, step: usize, z: &[f64]) {
+    fn observe(&mut self, map: &Map, step: isize, z: &[f64]) {
         if self.overflowed.is_none() && !z.iter().all(|x| x.is_finite()) {
             self.overflowed = Some(step);
         }
@@ -42,8 +44,8 @@ impl Particle {
 }
 
 impl Bunch {
-    pub fn new(parameters: Vec<f64>) -> Self {
-        Self { parameters, particles: Vec::new(), states: Vec::new(), text: Vec::new() }
+    pub fn new(parameters: Vec<f64>, sign: isize) -> Self {
+        Self { parameters, sign, particles: Vec::new(), states: Vec::new(), text: Vec::new() }
     }
 
     pub fn takes(&self, parameters: &[f64]) -> bool {
@@ -65,9 +67,13 @@ impl Bunch {
     pub fn advance(&mut self, map: &Map, steps: Range<usize>) {
         let (member, size) = (map.net.at(&self.parameters), 2 * map.net.planes());
         for step in steps {
-            member.advance(&mut self.states, 1);
+            if self.sign < 0 {
+                member.rewind(&mut self.states, 1)
+            } else {
+                member.advance(&mut self.states, 1)
+            }
             for (particle, z) in self.particles.iter_mut().zip(self.states.chunks(size)) {
-                particle.observe(map, step + 1, z);
+                particle.observe(map, self.sign * (step + 1) as isize, z);
             }
         }
     }
@@ -82,7 +88,7 @@ impl Bunch {
             if particle.overflowed.is_none() {
                 format.row(
                     &mut self.text,
-                    [particle.id, step, particle.left.is_none().into()],
+                    [particle.id as isize, self.sign * step as isize, particle.left.is_none().into()],
                     &self.parameters,
                     z,
                 );

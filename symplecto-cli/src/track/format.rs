@@ -83,11 +83,11 @@ impl Format {
     }
 
     /// `counts` are the id, the step, and whether the particle has stayed inside the region.
-    pub fn row(&self, text: &mut Vec<u8>, counts: [usize; 3], parameters: &[f64], z: &[f64]) {
+    pub fn row(&self, text: &mut Vec<u8>, counts: [isize; 3], parameters: &[f64], z: &[f64]) {
         let time = self.time_step.map(|h| h * counts[1] as f64);
         let (counts, numbers) = (&counts[..self.names[0].len()], time.iter().chain(parameters).chain(z));
         let Some(separator) = self.separator else {
-            text.extend(counts.iter().flat_map(|&count| (count as u64).to_le_bytes()));
+            text.extend(counts.iter().flat_map(|&count| (count as i64).to_le_bytes()));
             return text.extend(numbers.flat_map(|x| x.to_le_bytes()));
         };
         for count in counts {

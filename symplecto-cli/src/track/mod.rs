@@ -32,9 +32,9 @@ pub struct Options {
     map: PathBuf,
     /// A file with one starting state on each row
     states: PathBuf,
-    /// The number of steps
-    #[arg(long, value_name = "K")]
-    steps: usize,
+    /// The number of steps; a negative one runs backward
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    steps: isize,
     /// Write the states after every k steps
     #[arg(long, value_name = "k", default_value = "1")]
     every: NonZeroUsize,
@@ -50,9 +50,16 @@ pub struct Options {
     columns: Columns,
 }
 
+impl Options {
+    fn sign(&self) -> isize {
+        if self.steps < 0 { -1 } else { 1 }
+    }
+}
+
 pub fn run(options: &Options) -> Result<ExitCode> {
     let (map, every) = (Map::load(&options.map)?, options.every.get());
-    ensure!(every <= options.steps.max(1), "--every {every} is more than --steps {}", options.steps);
+    let (steps, sign) = (options.steps.unsigned_abs(), options.sign());
+    ensure!(every <= steps.max(1), "--every {every} is more than --steps {}", options.steps);
     let path = options.out.as_deref().filter(|path| path.as_os_str() != "-");
     let (mut bunches, account) = read_starts(options, &map)?;
     let (format, mut output) = (Format::new(&map, path), Output::open(path, options.force)?);
@@ -63,7 +70,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
     interrupt::catch()?;
 
-    let steps = options.steps - options.steps % every;
+    let steps = steps - steps % every;
     let streamed = stream(&map, &mut bunches, (steps, every), &format, &mut output);
     let finish = |(done, rows)| output.finish(format.final_header(rows)).map(|()| (done, rows));
     let failed = || format!("cannot write {}", path.unwrap_or("the output".as_ref()).display());
@@ -71,7 +78,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(ExitCode::SUCCESS),
         outcome => outcome.with_context(failed)?,
     };
-    tell(format!("tracked: {done} steps, in {rows} rows"));
+    tell(format!("tracked: {done} steps{}, in {rows} rows", if sign < 0 { " backward" } else { "" }));
     tell(match map.record {
         Some(_) => {
             format!("left the region where the map holds: {}", events(&bunches, |particle| particle.left))
@@ -88,7 +95,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 }
 
 /// How many particles something happened to, and at which step for the first of them.
-fn events(bunches: &[Bunch], step_of: fn(&Particle) -> Option<usize>) -> String {
+fn events(bunches: &[Bunch], step_of: fn(&Particle) -> Option<isize>) -> String {
     let particles = bunches.iter().flat_map(|bunch| &bunch.particles);
     let events = particles.clone().filter_map(|particle| Some((particle.id, step_of(particle)?)));
     let mut text = format!("{} of {}", events.clone().count(), particles.count());
@@ -125,8 +132,17 @@ fn read_starts(options: &Options, map: &Map) -> Result<(Vec<Bunch>, String)> {
         };
         from_file.push(column);
     }
-    let table = file.open(&columns.reader().parameters(from_file))?;
-    let shape = table.shape()?;
+    let parameter_names = map.record.as_ref().map_or(&[][..], |record| &record.parameter_names);
+    let table = file.open(&columns.reader().parameters(from_file).units_of(&map.names(), parameter_names))?;
+    let shape = match table.shape() {
+        Err(_) if unnamed && table.width() != 2 * n => bail!(
+            "{} has no header, and its columns are not just the map's {}: name them with --columns, with _ for an \
+             unused one",
+            path.display(),
+            map.names().join(", ")
+        ),
+        shape => shape?,
+    };
     ensure!(
         shape.n == n,
         "the states of {} ({}) have N = {}, but the map has N = {n}",
@@ -139,7 +155,7 @@ fn read_starts(options: &Options, map: &Map) -> Result<(Vec<Bunch>, String)> {
     for (id, z) in states.chunks(2 * n).enumerate() {
         let parameters = Vec::from_iter(given.iter().filter_map(|value| value.or_else(|| values.next())));
         if !bunches.last().is_some_and(|bunch| bunch.takes(&parameters)) {
-            bunches.push(Bunch::new(parameters));
+            bunches.push(Bunch::new(parameters, options.sign()));
         }
         bunches.last_mut().expect("one was just added").add(map, id, z);
     }

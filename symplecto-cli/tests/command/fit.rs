@@ -123,3 +123,46 @@ fn angles_are_declared_by_the_option_or_by_the_network() {
 fn a_mistake_in_the_network_has_its_caret() {
     Place::new().run_with_network("fit pairs.csv", "qSh(F) o pSh(G) where F: quad, G: pol(4)").fails("^^^");
 }
+
+#[test]
+fn a_glitch_in_the_test_data_is_named_and_left_out_of_a_second_figure() {
+    let place = Place::new();
+    for (glitch, mse) in [(30.0, 1e3..1e6), (1e200, f64::MAX..f64::INFINITY)] {
+        let row = |z: [f64; 2], i| [if i == 100 { [glitch, 0.0] } else { z }, kick(z, 0.5)].concat();
+        place.write("test.csv", &pairs("x,px,x_next,px_next", row));
+        let run = place.run("fit pairs.csv --network NETWORK --test test.csv").ok();
+        let run = run.says("test outliers: 1 of 225 pairs").says("in rows 102\n");
+        assert!((mse.start..=mse.end).contains(&run.number("test mse:")), "{}", run.out);
+        assert!(run.number("test mse without them:") < 1e-16 && !run.out.contains("NaN"), "{}", run.out);
+    }
+}
+
+#[test]
+fn friction_that_the_map_has_needs_no_cure() {
+    let place = Place::new();
+    let damped =
+        |z, _| [z, kick(z, 0.5)].concat().iter().zip([1.0, 1.0, 1.0, 0.9]).map(|(x, c)| x * c).collect();
+    place.write("damped.csv", &pairs("x,px,x_next,px_next", damped));
+    place.run("fit damped.csv --network NETWORK").says("Cure: add a block");
+    let network = format!("Damp(gamma) o {}", crate::NETWORK);
+    place
+        .run_with_network("fit damped.csv", &network)
+        .ok()
+        .says("Cure: none is needed, since the map has friction");
+}
+
+#[test]
+fn rollouts_say_when_noise_limits_them() {
+    let place = Place::new();
+    for size in [0.0, 0.02] {
+        let (mut file, mut z) = (String::from("turn,x,px\n"), [0.8, 0.0]);
+        for turn in 0..300 {
+            let noise = |k: f64| size * (k * f64::from(turn * turn)).sin();
+            file += &format!("{turn},{},{}\n", z[0] + noise(1.0), z[1] + noise(1.7));
+            z = kick(z, 0.5);
+        }
+        place.write("orbit.csv", &file);
+        let run = place.run("fit orbit.csv --network NETWORK").says("rollouts: ");
+        assert_eq!(run.out.contains("they start from noisy rows"), size > 0.0, "{}", run.out);
+    }
+}

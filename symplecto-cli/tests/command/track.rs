@@ -75,3 +75,35 @@ fn a_map_without_a_record_has_no_region_and_bad_starts_are_refused() {
     place.write("starts.csv", "x,px\n1,2\n3,\n");
     place.run("track plain starts.csv --steps 1").fails("line 3, column 2 (px)");
 }
+
+#[test]
+fn states_in_other_units_are_refused() {
+    let (place, header) = (Place::new(), "x,px,x_next,px_next");
+    let pairs = place.read("pairs.csv");
+    place.write("mm.csv", &pairs.replace(header, "x [mm],v [mm/s],x_next [mm],v_next [mm/s]"));
+    place.write("si.csv", &pairs.replace(header, "x [mm],v [m/s],x_next [mm],v_next [m/s]"));
+    place.run("fit mm.csv --network NETWORK --out map").ok();
+    for command in ["track map si.csv --steps 1", "fit mm.csv --network NETWORK --test si.csv"] {
+        place.run(command).fails("column 2 (v [m/s]): it is in m/s, but the map's v [mm/s] is in mm/s");
+    }
+    for (header, agrees) in
+        [("x,v", true), ("X (MM),v_mm_per_s", true), ("q(t),p [mm s^-1]", true), ("x_m,v", false)]
+    {
+        place.write("starts.csv", &format!("{header}\n0.1,0\n"));
+        assert_eq!(place.run("track map starts.csv --steps 1").code == Some(0), agrees, "{header}");
+    }
+}
+
+#[test]
+fn negative_steps_run_backward() {
+    let place = Place::fitted();
+    let [q, p] = kick(kick([0.3, 0.1], 0.5), 0.5);
+    place.write("ends.csv", &format!("x,px\n{q},{p}\n"));
+    let rows = rows(&place.run("track map ends.csv --steps -2").ok().out);
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row[1])), [0.0, -1.0, -2.0]);
+    assert!((rows[2][3] - 0.3).abs() < 1e-8 && (rows[2][4] - 0.1).abs() < 1e-8, "{rows:?}");
+    place.write("wide.csv", "1,2,3\n");
+    place
+        .run("track map wide.csv --steps 1")
+        .fails("has no header, and its columns are not just the map's x, px");
+}
