@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use symplecto::analysis::AnalysisError;
-use symplecto::dynamic::{DynAnalyse, DynMember};
+use symplecto::dynamic::{DynAnalyse, DynMap, DynMember};
 
 use crate::batch::Walls;
 use crate::buffer::{self, Buffer};
@@ -100,9 +100,21 @@ pub fn hamiltonian(
     at: Vec<f64>,
     order: usize,
     step: f64,
+    canonical: bool,
 ) -> PyResult<Terms<f64>> {
-    let series = run(py, network, POINT, |map| map.hamiltonian(&at, order, step))?;
+    let (middle, values) = (network.net.canonical(), network.values()?);
+    let map = if canonical { middle.at(values) } else { network.member()? };
+    let series = work::in_pool(py, None, 0.0, |caller| map.until(caller.stop).hamiltonian(&at, order, step))?
+        .map_err(|error| errors::AnalysisError::new_err(error.to_string()))?;
     Ok(series.terms().map(|(exponents, coefficient)| (exponents.to_vec(), coefficient)).collect())
+}
+
+#[pyfunction]
+pub fn coordinates<'py>(network: &Network, states: &Bound<'py, PyAny>) -> PyResult<Bytes<'py>> {
+    let (mut z, width) = (buffer::numbers(states)?, 2 * network.net.planes());
+    crate::batch::check(&z, z.len() / width, width)?;
+    network.net.coordinates().at(network.values()?).forward_all(&mut z);
+    buffer::bytes(states.py(), &z)
 }
 
 #[pyfunction]

@@ -80,9 +80,20 @@ impl Options {
     }
 }
 
+/// `known` are the names of states that these must agree with in their units.
 #[pyfunction]
-pub fn state_names(table: &[u8]) -> PyResult<Vec<String>> {
-    Reader::new().bytes(FRAME, table).and_then(|table| Ok(table.shape()?.names)).map_err(errors::data)
+pub fn state_names(table: &[u8], known: Vec<String>) -> PyResult<Vec<String>> {
+    let table = Reader::new().units_of(&known, &[]).bytes(FRAME, table);
+    table.and_then(|table| Ok(table.shape()?.names)).map_err(|error| {
+        // The calls that take states have none of the reader's options.
+        match error.to_string().split_once(". Say how") {
+            Some((cause, _)) => errors::value(format_args!(
+                "{cause}. Name the columns {}, or pass an array of the positions and then the momenta",
+                if known.is_empty() { "q1, …, p1, …".into() } else { known.join(", ") }
+            )),
+            None => errors::data(error),
+        }
+    })
 }
 
 #[pyclass(frozen, module = "symplecto._native")]

@@ -30,8 +30,30 @@ fn system(cause: &io::Error, error: impl Display) -> PyErr {
 pub fn data(error: DataError) -> PyErr {
     match &error {
         DataError::Open { cause, .. } => system(cause, &error),
-        _ => value(error),
+        _ => value(with_keywords(&error.to_string())),
     }
+}
+
+/// The reader advises "`Reader::name(arguments)` or `--flag`". This makes each such advice a call of `read`.
+fn with_keywords(message: &str) -> String {
+    let mut parts = message.split("`Reader::");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (call, rest) = part.split_once('`').unwrap_or((part, ""));
+        let rest =
+            rest.strip_prefix(" or `--").and_then(|flag| flag.split_once('`')).map_or(rest, |flag| flag.1);
+        let (name, arguments) =
+            call.strip_suffix(')').and_then(|call| call.split_once('(')).unwrap_or((call, "..."));
+        let value = match name {
+            "state" => "([...], [...])".into(),
+            "columns" => "[...]".into(),
+            "blocks" => "True".into(),
+            "only" => format!("{{{}}}", arguments.replacen("\", ", "\": ", 1)),
+            _ => arguments.into(),
+        };
+        text += &format!("`symplecto.read(..., {name}={value})`{rest}");
+    }
+    text
 }
 
 pub fn weights(error: WeightsError) -> PyErr {

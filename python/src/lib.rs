@@ -21,7 +21,9 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        analysis::{aperture, detuning, frequencies, hamiltonian, lyapunov, periodic_orbit, taylor},
+        analysis::{
+            aperture, coordinates, detuning, frequencies, hamiltonian, lyapunov, periodic_orbit, taylor,
+        },
         batch::{advance, contains, jacobian, orbit, seconds, track},
         data::{Data, state_names},
         errors::{AnalysisError, FitError},

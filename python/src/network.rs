@@ -43,8 +43,13 @@ impl Network {
 
     /// The map in double precision.
     pub fn member(&self) -> PyResult<DynMember<'_, f64>> {
+        Ok(self.net.at(self.values()?))
+    }
+
+    /// Those of the family's parameters.
+    pub fn values(&self) -> PyResult<&[f64]> {
         match self.net.parameters() {
-            names if names.len() == self.values.len() => Ok(self.net.at(&self.values)),
+            names if names.len() == self.values.len() => Ok(&self.values),
             names => Err(errors::value(format_args!(
                 "this is a family of maps: choose one with .at({}=...)",
                 names.join("=..., ")
@@ -76,8 +81,7 @@ impl Network {
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        let record = self.stored_record()?;
-        let saved = py.detach(|| match &record {
+        let saved = py.detach(|| match self.record.as_deref() {
             Some(record) => self.net.save_with_record(path, record),
             None => self.net.save(path),
         });
@@ -114,6 +118,14 @@ impl Network {
         }
         net.params_mut().copy_from_slice(&weights);
         Ok(Self::of(net, None))
+    }
+
+    /// Whether the fit's region has this state of this member. Without a record, nothing says that it has not.
+    fn knows(&self, z: Vec<f64>) -> bool {
+        let fits = z.len() == 2 * self.net.planes();
+        self.record
+            .iter()
+            .all(|record| fits && record.covers(&self.values) && record.region.contains_slice(&z))
     }
 
     fn tensors(&self) -> Vec<(String, usize, Vec<usize>)> {

@@ -7,7 +7,7 @@ The modules `symplecto.pyat`, `symplecto.xsuite` and `symplecto.simsopt` connect
 from . import pyat, simsopt, xsuite
 from ._data import Data, read
 from ._fit import Constant, Fit, Forecast, fit, learn
-from ._map import GradeWarning, Map, load
+from ._map import GradeWarning, Map, RegionWarning, load
 from ._native import VERSION, AnalysisError, FitError
 from ._results import FrequencyMap, PeriodicOrbit, Tracking
 
@@ -23,6 +23,7 @@ __all__ = [
     "GradeWarning",
     "Map",
     "PeriodicOrbit",
+    "RegionWarning",
     "Tracking",
     "fit",
     "learn",

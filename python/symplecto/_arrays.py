@@ -53,7 +53,7 @@ def state_names(named: Mapping[str, Any], preferred: Sequence[str] | None = None
     """The columns that hold the positions, and then the momenta."""
     if preferred and set(preferred) <= set(named):
         return preferred
-    names = _native.state_names(table(named, rows=1))
+    names = _native.state_names(table(named, rows=1), list(preferred or ()))
     if not set(names) <= set(named):
         raise ValueError(f"the states need the columns {names}, but there are {list(named)}")
     return names

@@ -288,6 +288,7 @@ def learn(
     angles: Sequence[int] = (),
     samples: int | None = None,
     turns: int | None = None,
+    friction: bool | None = None,
     time_limit: float | None = None,
     seed: int = 0,
     tolerance: float | None = None,
@@ -324,7 +325,8 @@ def learn(
     sampling = {"planes": width // 2, "angles": angles}
     sampling |= {"samples": optional("samples", samples), "turns": optional("turns", turns)}
     limits = {"time_limit": time_limit, "tolerance": tolerance, "effort": effort}
-    settings = _settings(seed, iterations, threads, freeze, sample_weights=None, friction=None, forecast=None, **limits)
+    measured = {"sample_weights": None, "friction": friction, "forecast": None}
+    settings = _settings(seed, iterations, threads, freeze, **measured, **limits)
     _declarations(network)
     samplers = [partial(_sample, step, width, executor, tasks) for step in steps]
     net = _network(network, width // 2, angles, seed)

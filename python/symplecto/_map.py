@@ -23,6 +23,10 @@ class GradeWarning(UserWarning):
     """A map does not hold: its errors are above the tolerance on nearly all of its data."""
 
 
+class RegionWarning(UserWarning):
+    """A result is about a state outside the region where the map holds, so it is a guess."""
+
+
 class Map:
     """A symplectic map, or a family of them. It never changes, so threads may share it, and it pickles.
 
@@ -242,12 +246,18 @@ class Map:
             raise ValueError(f"expected one state, but the shape is {point.shape}")
         return point.astype(float).ravel().tolist()
 
+    def _warn_outside(self, point: list[float], what: str) -> None:
+        if not self._net.knows(point):
+            message = f"{what} at {point} is outside the region where the map holds, so the result is a guess"
+            warnings.warn(message, RegionWarning, stacklevel=3)
+
     def periodic_orbit(self, guess: States, period: int = 1) -> PeriodicOrbit:
         """The orbit of this period near `guess`, by Newton's method. It raises `AnalysisError` if it finds none."""
         period = whole("period", period, 1)
         state, tunes, twiss, residue, stability, matrix, multipliers = _native.periodic_orbit(
             self._net, self._point(guess), period
         )
+        self._warn_outside(state, "the orbit")
         square, eigenvalues = np.reshape(matrix, self._shape * 2), np.array(multipliers) @ [1, 1j]
         return PeriodicOrbit(
             np.array(state), period, np.array(tunes), np.array(twiss), residue, stability, square, eigenvalues
@@ -307,22 +317,37 @@ class Map:
 
     def taylor(self, at: States, order: int) -> dict[tuple[int, ...], Array]:
         """The Taylor map about a state: for each 2N exponents of the deviation, the image's 2N coefficients."""
-        terms = _native.taylor(self._net, self._point(at), whole("order", order))
+        point = self._point(at)
+        terms = _native.taylor(self._net, point, whole("order", order))
+        self._warn_outside(point, "the state")
         return {tuple(exponents): np.array(coefficients) for exponents, coefficients in terms}
 
-    def hamiltonian(self, at: States, order: int, step: float | None = None) -> dict[tuple[int, ...], float]:
+    def coordinates(self, z: States) -> Array:
+        """The states in the map's learned coordinates, the C of `C^-1 o A o C`. Without any, they stay as they are."""
+        z = contiguous(self._states(z))
+        return np.frombuffer(_native.coordinates(self._net, z)).reshape(z.shape)
+
+    def hamiltonian(
+        self, at: States, order: int, step: float | None = None, *, canonical: bool = False
+    ) -> dict[tuple[int, ...], float]:
         """The Hamiltonian whose flow over the time `step` is this map, as a power series about a fixed point.
 
-        Without `step`, it takes the parameter `h`, or else the data's time step, or else 1.
+        Without `step`, it takes the parameter `h`, or else the data's time step, or else 1. A map with learned
+        coordinates has one only with `canonical`: a series in `coordinates(z) - coordinates(at)`.
         """
         if step is None:
             step = self._values.get("h", self._net.time_step or 1.0)
-        terms = _native.hamiltonian(self._net, self._point(at), whole("order", order), step)
+        point = self._point(at)
+        about = self.coordinates(point).tolist() if canonical else point
+        terms = _native.hamiltonian(self._net, about, whole("order", order), step, bool(canonical))
+        self._warn_outside(point, "the state")
         return {tuple(exponents): coefficient for exponents, coefficient in terms}
 
     def detuning(self, guess: States, order: int = 1) -> dict[tuple[int, ...], Array]:
         """The tunes about the fixed point near `guess`: for each N exponents of the actions, N coefficients."""
-        terms = _native.detuning(self._net, self._point(guess), whole("order", order))
+        point = self._point(guess)
+        terms = _native.detuning(self._net, point, whole("order", order))
+        self._warn_outside(_native.periodic_orbit(self._net, point, 1)[0], "the fixed point")
         return {tuple(exponents): np.array(coefficients) for exponents, coefficients in terms}
 
 

@@ -163,3 +163,24 @@ def test_the_command(tmp_path):
     assert_allclose(sp.load(tmp_path / "result")(z), cell(z), atol=1e-8)
     assert run("fit", "pairs.csv", "--network", "pSh(G) o qSh(F) where F, G: quad").returncode == 3
     assert (run("fit", "absent.csv").returncode, run("nonsense").returncode) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("table", "advice"),
+    [
+        ({"a": [1.0, 2.0], "b": [3.0, 4.0]}, "state=([...], [...])"),
+        ({"x": [1.0, 2.0], "px": [3.0, 4.0], "y": [5.0, 6.0]}, 'ignore=["y"]'),
+        ({"id": [1] * 4, "turn": [0, 0, 1, 1], "x": [1, 2, 3, 4], "px": [5, 6, 7, 8], "s": [0, 7] * 2}, 'only={"s": '),
+    ],
+)
+def test_the_reader_advises_in_python(table, advice):
+    with pytest.raises(ValueError) as error:
+        sp.read(table)
+    assert advice in str(error.value) and "Reader::" not in str(error.value) and "`--" not in str(error.value)
+
+
+@pytest.mark.filterwarnings("ignore::symplecto.GradeWarning")
+@pytest.mark.parametrize("friction", [False, True])
+def test_learn_takes_friction(friction):
+    fit = sp.learn(cell, states(20, 2), samples=200, friction=friction, time_limit=1)
+    assert ("Damp" in fit.map.formula) == friction

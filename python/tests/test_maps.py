@@ -1,5 +1,7 @@
 import pickle
 import tracemalloc
+import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from numpy.testing import assert_allclose, assert_array_equal
-from systems import DENSE, PHASE, cell, exact_cell, iterate, states
+from systems import CELL, DENSE, PHASE, cell, exact_cell, iterate, states
 
 EXACT, NET, OTHER = exact_cell(), sp.Map(DENSE, 2, seed=3), sp.Map(DENSE, 1)
 FAMILY = sp.Map("#[angles(q1)] (h) = qSh(h * K) o pSh(h * V) where K: each(|p| p^2 / 2), V: each(|x| cos(x))", 1)
@@ -158,3 +160,29 @@ def test_power_series_of_henons_map():
     assert_allclose([energy[2, 0], energy[0, 2]], PHASE / 4)
     shift = EXACT.frequencies([0.01, 0], 2048)[0] - PHASE / (2 * np.pi)
     assert_allclose(EXACT.detuning([0, 0])[(1,)] * 0.01**2 / 2, shift, rtol=0.05)
+
+
+def test_states_in_other_units_are_refused():
+    orbit = iterate(cell, np.array([0.2, 0.0]), 50)
+    m = sp.fit({"x [mm]": orbit[:, 0], "px [mrad]": orbit[:, 1]}, network=CELL, iterations=5, tolerance=10).map
+    assert_array_equal(m({"x": [0.1], "px (mrad)": [0.0]}), m([[0.1, 0.0]]))
+    with pytest.raises(ValueError, match=r"it is in m, but the map's x \[mm\] is in mm"):
+        m(pd.DataFrame({"x [m]": [0.1], "px [mrad]": [0.0]}))
+
+
+def test_a_result_outside_the_region_warns(fitted):
+    with warnings.catch_warnings(action="error"):
+        fitted.map.periodic_orbit([0.01, 0.0])
+    for call in fitted.map.periodic_orbit, partial(fitted.map.taylor, order=2):
+        with pytest.warns(sp.RegionWarning):
+            call([1.5, -1.1])
+
+
+def test_a_map_with_learned_coordinates_has_a_hamiltonian_in_them():
+    flow = "qSh(0.05 * T) o pSh(-0.1 * T) o qSh(0.05 * T)"
+    m = sp.Map(f"C^-1 o {flow} o C where C = qScale(S), S: each(|p| p^2 / 2 + p), T: each(|x| x^2 / 2)", 1)
+    assert_allclose(m.coordinates([0.2, 0.5]), [0.2 * np.exp(1.5), 0.5])
+    with pytest.raises(sp.AnalysisError, match="canonical=True"):
+        m.hamiltonian([0, 0], 3, 0.1)
+    terms = m.hamiltonian([0, 0], 2, 0.1, canonical=True)
+    assert_allclose([terms[2, 0], terms[0, 2]], 0.5, rtol=3e-3)
