@@ -81,7 +81,7 @@ fn the_rows_of_the_file_are_listed() {
         symplecto::data::Reader::new().bytes("pairs.csv", file.as_bytes()).unwrap().pairs().unwrap();
     let report = briefly().run(&mut Planar::new(0), &data).unwrap();
     assert!(
-        report.set_aside_rows == [6, 56] && report.to_string().contains("rows in the file: 6, 56\n"),
+        report.set_aside_rows == [6, 56] && report.to_string().contains("rows, counted from 1: 6, 56\n"),
         "{report}"
     );
 }

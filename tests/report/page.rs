@@ -76,7 +76,7 @@ fn a_report_has_every_part() {
     for part in [
         "data: not symplectic",
         "friction",
-        "Damp(gamma)",
+        "Cure: none is needed, since the map has friction",
         "<strong>The map holds</strong>",
         "<th>Constant</th><td>V.k = 1.",
         "holds for all 300 steps",
