@@ -6,6 +6,9 @@
 //!
 //! Each STEM names STEM.train.csv and STEM.test.csv. docs/accuracy.md says which files its figures are for.
 
+#[path = "stopping/idle.rs"]
+mod idle;
+
 use std::error::Error;
 
 use symplecto::Dataset;
@@ -41,7 +44,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (seeds, network) = (option("--seeds").map_or(Ok(1), |count| count.parse())?, option("--network"));
     let effort = option("--effort").map_or(Ok(1.0), |effort| effort.parse())?;
     println!(
-        "| Data | Seed | Grade | Test mse | Best quarter | Median | 90% | Hold inside the region | Time | Network |"
+        "| Data | Seed | Grade | Test mse | Best quarter | Median | 90% | Hold inside the region | Time | Within twice its score | Network |"
     );
     for stem in words {
         let read = |part: &str| Reader::new().open(format!("{stem}.{part}.csv"))?.dataset::<f64>();
@@ -66,8 +69,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             let shares = [0.25, 0.5, 0.9]
                 .map(|share| format!("{:.1e}", relative[(share * relative.len() as f64) as usize]));
             let (grade, time, formula) = (report.grade, report.elapsed, net.formula());
+            let idle = 100.0 * idle::share(&report);
             println!(
-                "| {name} | {seed} | {grade} | {mse:.1e} | {} | {held} | {time:.1?} | {formula} |",
+                "| {name} | {seed} | {grade} | {mse:.1e} | {} | {held} | {time:.1?} | {idle:.0}% | {formula} |",
                 shares.join(" | ")
             );
         }

@@ -7,6 +7,8 @@
 //!
 //! FOLDER holds NAME.train.csv and NAME.test.csv. Without it, the problems are generated.
 
+#[path = "../stopping/idle.rs"]
+mod idle;
 mod problems;
 
 use std::error::Error;
@@ -94,17 +96,22 @@ where
         return Ok(false);
     }
     let [train, test] = problem.data(options.folder.as_deref())?;
-    let (mut nets, mut seconds) = (Vec::new(), Vec::new());
+    let (mut nets, mut seconds, mut idle) = (Vec::new(), Vec::new(), Vec::new());
     for seed in 0..options.seeds {
         let mut net = Net::new(seed);
-        seconds.push(Fit::new().effort(options.effort).run(&mut net, &train)?.elapsed.as_secs_f64());
+        let report = Fit::new().effort(options.effort).run(&mut net, &train)?;
+        seconds.push(report.elapsed.as_secs_f64());
+        idle.push(100.0 * idle::share(&report));
         nets.push((net.loss(&test), net));
     }
     nets.sort_by(|a, b| a.0.total_cmp(&b.0));
     let ((error, net), worst) = (&nets[nets.len() / 2], nets[nets.len() - 1].0);
     let held = if problem.is_flow { steps_held(net, problem.map, test.inputs()) } else { "-".into() };
     let (name, formula, seconds) = (problem.name, Net::LAYOUT.formula, median(seconds));
-    println!("| {name} | {error:.1e} | {worst:.1e} | {seconds:.1} s | {held} | {formula} |");
+    println!(
+        "| {name} | {error:.1e} | {worst:.1e} | {seconds:.1} s | {:.0}% | {held} | {formula} |",
+        median(idle)
+    );
     Ok(true)
 }
 
@@ -127,14 +134,14 @@ where
         errors.push(net.loss(&test));
     }
     let worst = errors.iter().copied().fold(0.0, f64::max);
-    println!("| by Adamax | {:.1e} | {worst:.1e} | | | |", median(errors));
+    println!("| by Adamax | {:.1e} | {worst:.1e} | | | | |", median(errors));
     Ok(true)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let options = &options()?;
     println!("Medians of {} seeds, on {} threads.", options.seeds, rayon::current_num_threads());
-    println!("| Problem | Test mse | Worst seed | Time | Steps held | Network |");
+    println!("| Problem | Test mse | Worst seed | Time | Within twice its score | Steps held | Network |");
     let rows = match options.network.as_str() {
         "chosen" => vec![
             row::<1, Small<_, _>>(&PENDULUM, options)?,

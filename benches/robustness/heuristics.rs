@@ -42,12 +42,18 @@ const NOISY: &[Case] = &[
     ("plummer", DEEP, 100, Kind::Noisy),
     ("quartic", POLYNOMIAL, 200, Kind::NoisePlane),
 ];
+const FIVE_BLOCKS: &str =
+    "pSh(G2) o qSh(F2) o St(Phi) o pSh(G1) o qSh(F1) where F1, G1, F2, G2: mlp(12, 8), Phi: mlp(10)";
+const TOO_SMALL: &[Case] =
+    &[("duffing", FIVE_BLOCKS, 1000, Kind::Exact), ("twist", FIVE_BLOCKS, 1000, Kind::Exact)];
 const MANY: &[Case] = &[("duffing", SMALL, 20_000, Kind::Exact)];
 const FORMULA: &str = "(qSh(K) o pSh(-V) o qSh(K))^20 where K: each(|p| p * p / m; m = 1e30), V: each(|q| a * q^2 + b * q^4; a = 1e-30, b = 1e-25)";
 
-const HEURISTICS: [(&str, &[Case]); 11] = [
+const HEURISTICS: [(&str, &[Case]); 13] = [
     ("robust-loss", &[("duffing", SMALL, 300, Kind::Glitches), ("toda", SMALL, 300, Kind::Glitches)]),
     ("core", &[("twist", SMALL, 1000, Kind::Wide), ("duffing", SMALL, 1000, Kind::Wide)]),
+    ("plain", TOO_SMALL),
+    ("few", TOO_SMALL),
     ("corrections", FEW),
     ("starts", FEW),
     ("extension", &[("duffing", MIXED, 300, Kind::Exact), ("twist", POLYNOMIAL, 300, Kind::Exact)]),

@@ -40,7 +40,7 @@ fn relative<const N: usize>(net: &impl SymplecticMap<f64, N>, test: &Pairs<f64, 
     }))
 }
 
-/// Gives the earlier time over the present one, if there are goals. A machine has one seed, and the others have three.
+/// Gives the earlier time over the present one, if there are goals. A machine has one seed, and the others have nine.
 fn row<const N: usize, Net>(name: &str, is_machine: bool) -> Outcome<Option<f64>>
 where
     Net: Network<f64, N> + SymplecticMap<f64, N> + 'static,
@@ -54,7 +54,7 @@ where
     let (train, test) = (read("train")?, read("test")?);
     let train = if is_machine { cleaned(&train, &test)? } else { train };
     let fit = |limit: Option<f64>| {
-        let runs = Vec::from_iter((0..if is_machine { 1 } else { 3 }).map(|seed| {
+        let runs = Vec::from_iter((0..if is_machine { 1 } else { 9 }).map(|seed| {
             let fit = limit.into_iter().map(Duration::from_secs_f64).fold(Fit::new(), Fit::time_limit);
             let (mut net, began) = (Net::new(seed), std::time::Instant::now());
             let (fitted, seconds) = (fit.run(&mut net, &train).is_ok(), began.elapsed().as_secs_f64());

@@ -28,7 +28,7 @@ pub struct Outcome {
 impl Outcome {
     pub fn report(self, job: &Job<'_>, setup: &Setup, task: &Task<'_>, monitor: &Monitor<'_>) -> Report {
         let (found, layout) = (self.found, job.model.layout());
-        let has_states = !task.own_residuals && task.data.origin().unmeasured().is_empty();
+        let has_states = task.step.is_some() && task.data.origin().unmeasured().is_empty();
         let mut verdict = has_states.then(|| verdict(task, &found.set_aside));
         let damped = layout.tensors().any(|tensor| tensor.role == Role::Rate && !setup.frozen[tensor.offset]);
         let follows = |cause: &Cause| {

@@ -106,7 +106,7 @@ impl Setup {
         Task {
             problem: job.problem,
             data: job.data,
-            own_residuals: job.step.is_none(),
+            step: job.step,
             embedding: &self.embedding,
             split: &self.split,
             trials: self.split.trials(),

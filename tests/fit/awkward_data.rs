@@ -101,3 +101,20 @@ fn a_family_fits_wrapped_angles_in_single_precision() {
     let error = net.loss(&data.slice(400..).unwrap());
     assert!(error < 1e-9, "{error:e}");
 }
+
+symplectonet! {
+    struct FiveBlocks = pSh(G2) o qSh(F2) o St(Phi) o pSh(G1) o qSh(F1) where F1, G1, F2, G2: mlp(8, 4), Phi: mlp(10);
+}
+
+#[test]
+fn a_network_too_small_to_hold_gives_up_no_part_of_clean_data() {
+    let wound = |z: State<f64, 1>| {
+        State::new([(2.3 * z[1]).cos()], [(2.3 * z[1]).sin()]) * ((z[0] + 2.0) / 2.3 * 2.0).sqrt()
+    };
+    let (data, fresh) = (pairs(600, 0, wound), pairs(2000, 1, wound));
+    for seed in 0..3 {
+        let mut net = FiveBlocks::new(seed);
+        let report = Fit::new().effort(0.5).run(&mut net, &data).unwrap();
+        assert!(net.loss(&fresh) < 3e-3 && report.set_aside.is_empty(), "{:e}\n{report}", net.loss(&fresh));
+    }
+}

@@ -109,3 +109,12 @@ fn the_gain_is_over_the_best_linear_map() {
     let linear = 0.01 * 0.137 / 0.577 / 2f64.sqrt();
     assert!((0.3..3.0).contains(&(kicked.accuracy.gain.unwrap() * own / linear)), "{kicked}");
 }
+
+#[test]
+fn a_map_of_pure_noise_is_no_worse_than_its_start() {
+    for seed in 1..4 {
+        let mut rng = rng(seed);
+        let report = report(&pairs(400, 0, |_| State::from_fn(|_| noise(&mut rng))));
+        assert!(report.training_error < 2.0 && report.set_aside.len() < 10, "{report}");
+    }
+}

@@ -119,3 +119,17 @@ fn own_residuals_recover_momenta_that_were_never_seen() {
     let report = Fit::new().iterations(80).run_residuals(&mut net, &Positions(coupled(200, 0))).unwrap();
     assert!(report.verdict.is_none() && net.loss(&coupled(100, 1)) < 1e-7, "{report}");
 }
+
+#[test]
+fn one_constant_on_a_long_orbit_takes_few_iterations() {
+    // The kick lacks a weak harmonic of the true one, so the fit ends at a minimum and not at rounding.
+    let turn = Turn(0.7, AtomicUsize::new(0));
+    let step = |&z: &State<f64, 1>| {
+        let q = z[0] + 0.7;
+        Some(State::new([q], [z[1] - 0.5 * q.sin() + 1e-5 * (2.0 * q).sin()]))
+    };
+    let orbit = Vec::from_iter(std::iter::successors(Some(State::new([0.0], [0.0])), step).take(3000));
+    let (data, step) = (Trajectories::new([orbit]).unwrap(), Composition::new().exact(&turn).network());
+    let report = Fit::new().run_composed(&mut Gravity::new(0), &step, &data).unwrap();
+    assert!((report.constant("k").unwrap().value - 0.5).abs() < 1e-4 && report.iterations < 60, "{report}");
+}

@@ -46,7 +46,7 @@ impl Diagnosis {
         let still = |&i: &usize| task.data.input(i) == task.data.target(i);
         Some(match fault {
             _ if found.grade == Grade::Holds => return None,
-            _ if !task.own_residuals && task.split.training.iter().all(still) => Self::NothingMoves,
+            _ if task.step.is_some() && task.split.training.iter().all(still) => Self::NothingMoves,
             Some(cause) => Self::NotSymplectic(cause.clone()),
             _ if stop.is_limit() => Self::StoppedEarly,
             _ if found.overfits || found.validation_error.is_none() => Self::TooFewData,

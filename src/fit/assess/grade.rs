@@ -140,7 +140,7 @@ pub fn judge(
 /// The median relative error of the step that is linear in these samples' points, and fits them best.
 fn linear_error(task: &Task<'_>, samples: &[&Observation]) -> Option<f64> {
     let (terms, components) = (samples.first()?.point.len() + 1, Vec::from_iter(task.moving()));
-    if task.own_residuals || samples.len() < 2 * terms {
+    if task.step.is_none() || samples.len() < 2 * terms {
         return None;
     }
     let steps = |&c: &usize| {

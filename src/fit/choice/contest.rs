@@ -60,7 +60,9 @@ pub fn winner(arena: &mut Arena<'_, '_>) -> Result<Entrant, FitError> {
     }));
     while !arena.is_over(&best) {
         rivals.retain(|rival| {
+            // Once one network sees the data's noise, a worse one has no hope of getting far below it.
             rival.gain.is_none_or(|gain| gain > 0.0)
+                && (rival.entrant.trial.measured.is_some() || best.trial.measured.is_none())
                 && beats(rival.promise(), &best)
                 && next_size(arena, rival).is_some()
         });

@@ -5,7 +5,7 @@ use crate::fit::problem::{Cost, constants};
 use crate::fit::run::{Resumption, train};
 use crate::fit::settings::Settings;
 use crate::fit::setup::{Job, Setup};
-use crate::fit::strategy::{self, Candidate, Monitor, Score, Search};
+use crate::fit::strategy::{self, Candidate, Monitor, Origin, Score, Search};
 use crate::fit::{FitError, assess};
 
 /// The result of a search that has not touched the held-out samples.
@@ -61,8 +61,16 @@ pub fn trial(
     kept: Option<(Vec<Option<f64>>, Resumption)>,
     monitor: &mut Monitor<'_>,
 ) -> Result<Trial, FitError> {
-    let (given, tuning) =
-        (&job.model.weights(), &strategy::Tuning { extensions: 0, run_end: 1.0, ..settings.tuning });
+    // A network that does not hold is cured by a larger one, so none is worth plain least squares.
+    let (given, tuning) = (
+        &job.model.weights(),
+        &strategy::Tuning {
+            extensions: 0,
+            run_end: 1.0,
+            rivals: &[Origin::New, Origin::Core],
+            ..settings.tuning
+        },
+    );
     let setup = Setup::new(job, settings, given)?;
     let task = &setup.task(job, settings, given);
     let mut weights = setup.chart.theta(&setup.chart.draw_neutral(&mut strategy::seeded_by(given)));

@@ -30,6 +30,8 @@ use windows::Window;
 
 /// Less relative noise than this is left to plain least squares: on pairs with learned potentials, and otherwise.
 const NEGLIGIBLE: [f64; 2] = [2e-4, 1e-8];
+/// With larger relative residuals, learned potentials would bend to pass through whatever states they like.
+const LOUDEST: f64 = 0.5;
 /// Windows of positions alone begin with this many rows, for each row on either side that a velocity was taken over.
 const FIRST_ROWS: usize = 8;
 /// The gain in χ² of an iteration that ends the training: a tenth of a standard error, squared.
@@ -57,11 +59,12 @@ pub fn fit(request: Request<'_>, monitor: &mut Monitor<'_>) -> Option<Measured> 
     let (data, width, theta) = (task.data, task.width(), chart.theta(x));
     let is_complete = data.origin().unmeasured().is_empty();
     let typical = quantile(measure.squares(&task.residuals(&theta, &task.split.sample(256))), 0.5);
+    let relative = (4.0 * typical / width as f64).sqrt();
     let negligible =
         NEGLIGIBLE[usize::from(!chart.learns() || !task.split.orbits.is_empty())].max(100.0 * task.rounding);
     let matters = monitor.stop.is_none()
         && task.component_weights.is_none()
-        && 4.0 * typical > width as f64 * negligible.powi(2);
+        && (negligible..if chart.learns() { LOUDEST } else { f64::INFINITY }).contains(&relative);
     if is_complete && !(matters && detect::is_noisy(task, measure, &theta, request.converged)) {
         return None;
     }

@@ -1,6 +1,6 @@
 //! Everything that the starts of one fit share, and how their errors are measured.
 
-use super::{Batch, Cost, Problem, Span, Split, singles, windows};
+use super::{Batch, Cost, Problem, Span, Split, Step, singles, windows};
 use crate::Dataset;
 use crate::fit::solve::RobustLoss;
 use crate::numerics::linear::{dot, square};
@@ -11,13 +11,17 @@ use crate::numerics::statistics::{geometric_mean, mean};
 pub const WATCHED: usize = 4096;
 /// The mean cosine between the residuals of consecutive steps that shows noise. Noise alone gives about −0.4.
 const OPPOSED: f64 = -0.15;
+/// Fresh states reach about this share beyond the samples, as seen from the centre.
+const MARGIN: f64 = 0.005;
+/// No smooth map bends by this share of a unit within that margin.
+const SPIKE: f64 = 0.025;
 
 #[derive(Clone)]
 pub struct Task<'a> {
     pub problem: &'a dyn Problem,
     pub data: &'a Dataset,
-    /// Whether the residuals are the user's own, and not errors of states.
-    pub own_residuals: bool,
+    /// `None` if the residuals are the user's own, and not errors of states.
+    pub step: Option<Step<'a>>,
     pub embedding: &'a Embedding,
     pub split: &'a Split,
     /// See [`Split::trials`].
@@ -88,6 +92,25 @@ impl<'a> Task<'a> {
             mean(alone.chunks_exact(self.width()).zip(both.chunks_exact(self.width())).filter_map(cosine))
                 < OPPOSED,
         )
+    }
+
+    /// The mean squared error of each component that spikes right beside these samples add to fresh ones. It needs no
+    /// targets: a spike shows in the second difference f(z + δ) − 2 f(z) + f(z − δ).
+    pub fn spikes(&self, theta: &[f64], samples: &[usize]) -> Vec<f64> {
+        let Some(step) = self.step else { return vec![0.0; self.width()] };
+        let (map, data) = (step.at(theta), self.data);
+        let parameters = Vec::from_iter(samples.iter().flat_map(|&i| data.parameters(i)).copied());
+        let [inner, own, outer] = [-MARGIN, 0.0, MARGIN].map(|share| {
+            let inputs = samples.iter().flat_map(|&i| data.input(i).iter().zip(&self.embedding.centres));
+            let mut states = Vec::from_iter(inputs.map(|(z, centre)| z + share * (z - centre)));
+            map.apply(&mut states, &parameters);
+            states
+        });
+        let spike = |k: usize| {
+            let bend = outer[k] - 2.0 * own[k] + inner[k];
+            if bend.abs() < SPIKE * self.units[k % self.width()] { 0.0 } else { bend }
+        };
+        self.errors(samples, &Vec::from_iter((0..own.len()).map(spike)), std::iter::repeat(true))
     }
 
     pub fn width(&self) -> usize {

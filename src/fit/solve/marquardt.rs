@@ -16,6 +16,8 @@ const CONTRACTION: f64 = 0.8;
 const SETBACKS: usize = 2;
 /// Corrections end when they could remove less than this share of what the step has gained.
 const WORTHWHILE: f64 = 0.1;
+/// The share of the objective below which a gain is lost in the rounding of small residuals.
+const NEGLIGIBLE: f64 = 1e-9;
 /// The most dampings that an iteration tries.
 const TRIALS: usize = 12;
 /// The first λ, as a share of |r|².
@@ -74,12 +76,14 @@ impl Solver for Marquardt {
         let dual = self.is_dual();
         self.gram.form(&self.jacobian, dual);
 
-        let first = || FIRST_DAMPING * square(&objective.scaled(&residuals, &factors));
+        let weighted = objective.scaled(&residuals, &factors);
+        let first = || FIRST_DAMPING * square(&weighted);
         let (mut damping, least) =
             (self.damping.take().unwrap_or_else(first).max(1e-3 * alpha), self.gram.least_shift());
         let refined = !dual && alpha + damping < least && self.refined.form(&self.jacobian, &self.gram);
         damping = damping.max(if refined { REFINED * least } else { least });
         let mut done = Iteration { evaluations: 1, refined, ..Iteration::default() };
+        let start = objective.value(x, &residuals);
         for trial in 0..TRIALS {
             let shift = alpha + damping;
             let is_definite = match refined {
@@ -90,7 +94,7 @@ impl Solver for Marquardt {
             done.factorisations += 1;
             if is_definite {
                 let step = Step { solver: self, damping, objective, factors: &factors, x };
-                match step.solve(&residuals, &mut done.evaluations) {
+                match step.solve(start, &weighted, &mut done.evaluations) {
                     Outcome::Moved { point, residuals, gain } => {
                         let change = match gain {
                             0.5.. => 1.0 / 3.0,
@@ -170,12 +174,13 @@ impl Step<'_> {
         Iterate { gradient, correction, next }
     }
 
-    fn solve(&self, residuals: &[f64], evaluations: &mut usize) -> Outcome {
+    /// `start` is the objective at `x`, and `r` are its weighted residuals.
+    fn solve(&self, start: f64, r: &[f64], evaluations: &mut usize) -> Outcome {
         let Self { objective, damping, x, .. } = *self;
-        let (start, first) = (objective.value(x, residuals), self.newton(x, &self.weighted(residuals)));
+        let first = self.newton(x, r);
         let length = square(&first.correction);
         let predicted = first.dot(&first) + damping * length;
-        if predicted.abs() <= f64::EPSILON * start {
+        if predicted.abs() <= NEGLIGIBLE * start {
             return Outcome::AtMinimum;
         }
         let (mut point, mut anderson) = (first.next, Anderson::default());
@@ -214,6 +219,6 @@ enum Outcome {
     Moved { point: Vec<f64>, residuals: Vec<f64>, gain: f64 },
     /// More damping may help.
     Failed,
-    /// The model predicts no gain that rounding would show.
+    /// The model predicts next to no gain.
     AtMinimum,
 }

@@ -1,5 +1,7 @@
 //! One start: its weights, what it trains on, and the best that it has reached.
 
+use rand::Rng;
+
 use super::curriculum::{Curriculum, Origin};
 use super::descent::Descent;
 use super::score::Score;
@@ -15,6 +17,8 @@ const PERIOD: usize = 4;
 /// at once. Or it has memorised them.
 const OVERFITS: [f64; 2] = [2.0, 8.0];
 const MEMORISES: f64 = 300.0;
+/// The size of a start under plain least squares, over the usual one. Smoother starts end in lower minima.
+const SMOOTHER: f64 = 0.5;
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -38,6 +42,8 @@ pub struct Candidate<'a> {
     next_horizon: usize,
     /// The loss's scale a period ago, if that was in the same stage of growth.
     stage_scale: f64,
+    /// The number of directions that its samples determine, if that is known.
+    determined: Option<f64>,
     /// Whether it is stuck, and has nothing new to learn from.
     pub stalled: bool,
     at_minimum: bool,
@@ -67,10 +73,31 @@ impl<'a> Candidate<'a> {
             descent,
             next_horizon,
             stage_scale,
+            determined: None,
             stalled: false,
             at_minimum: false,
             memorises,
         }
+    }
+
+    /// A new start. That of a large network, or one of many, begins with few samples, which are quick to fit.
+    pub fn drawn(
+        task: &Task<'_>,
+        tuning: &'a Tuning,
+        chart: &'a Chart,
+        rng: &mut impl Rng,
+        origin: Origin,
+    ) -> Self {
+        let size = if origin == Origin::Plain { SMOOTHER } else { 1.0 };
+        let mut new =
+            Self::new(task, tuning, chart, chart.draw(rng).iter().map(|x| size * x).collect(), origin);
+        let is_large = origin == Origin::New && task.cost.samples_for(4) > tuning.subset;
+        if (is_large || origin == Origin::Plain) && chart.learns() && task.cost.has_curvature && tuning.prior
+        {
+            new.curriculum.size = new.curriculum.size.min(tuning.few);
+            new.curriculum.prepare(task, tuning, &chart.theta(&new.x));
+        }
+        new
     }
 
     /// Goes back to the best weights, to go on from them with the first `size` samples of `task`.
@@ -113,17 +140,21 @@ impl<'a> Candidate<'a> {
         };
         let iteration = solver.iterate(&objective, &mut self.x);
         let scored = task.trials.iter().map(|spans| count(spans)).sum::<usize>() + WATCHED.min(*size);
+        // Under plain least squares, the score reads all samples four times.
+        let scored =
+            scored + 4 * usize::from(self.curriculum.origin == Origin::Plain) * WATCHED.min(task.split.len());
         let work = task.cost.of(&iteration, batch, curvature_samples) + task.cost.images(scored);
 
         self.iterations += 1;
         let is_due = self.iterations.is_multiple_of(PERIOD);
         if is_due && iteration.moved && self.tuning.prior && self.chart.learns() {
             let (misfit, rows) = objective.inlying_misfit(&iteration.residuals);
+            self.determined = solver.determined();
             self.prior.alpha = prior_strength(
                 misfit * noise_share(self.iterations, self.best.score.holds(task)),
                 rows,
                 square(&self.prior.deviation(&self.x)),
-                solver.determined(),
+                self.determined,
             );
         }
         let now = self.snapshot(task);
@@ -147,7 +178,9 @@ impl<'a> Candidate<'a> {
         if let Some((stage, _)) = curriculum.outward {
             // A stage goes on while its error is too large and falls fast, but all must be over in good time.
             let holds = tuning.loss_width.powi(2) * task.holds();
-            let pays = !self.at_minimum && (holds..0.85 * self.stage_scale).contains(&now.loss.scale);
+            let pays = curriculum.origin == Origin::Core
+                && !self.at_minimum
+                && (holds..0.85 * self.stage_scale).contains(&now.loss.scale);
             let next = (stage + usize::from(!pays)).max(1 + (1.7 * spent * tuning.stages as f64) as usize);
             self.stage_scale = if next > stage { f64::INFINITY } else { now.loss.scale };
             curriculum.grow_to(task, tuning, next);
@@ -161,7 +194,10 @@ impl<'a> Candidate<'a> {
             let is_slow = now.holds(task) && self.descent.is_slow(tuning.patience * effort.max(1.0));
             let stuck = self.at_minimum || is_slow || self.descent.is_flat();
             let overfits = now.gap > OVERFITS[usize::from(!stuck && self.descent.fall(3 * PERIOD) > 1.4)];
-            let widened = curriculum.widen(task, tuning, overfits);
+            // In a race, a mean error that is large at a few edges does not call for dearer iterations.
+            let is_racing = curriculum.origin == Origin::Plain && self.iterations <= tuning.race_iterations;
+            let widened =
+                curriculum.widen(task, tuning, self.determined.filter(|_| !stuck), overfits && !is_racing);
             let lengthened =
                 (stuck || self.iterations >= self.next_horizon) && curriculum.lengthen(task, tuning, &theta);
             if lengthened {

@@ -8,6 +8,9 @@ use crate::fit::solve::RobustLoss;
 use crate::numerics::linear::square;
 use crate::numerics::statistics::quantile;
 
+/// The relative mean squared error below which a rollout's error is linear in the weights, so that it needs no shorter one first.
+const CLOSE: f64 = 1e-6;
+
 /// What a start began from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Origin {
@@ -16,6 +19,8 @@ pub enum Origin {
     New,
     /// New weights at the data's core, which they then keep at the cost of the outer data.
     Core,
+    /// New weights that grow outward from the core under plain least squares, and so give up no sample.
+    Plain,
     /// The user's weights, which an earlier fit may have trained on the held-out samples too.
     Given,
 }
@@ -53,16 +58,22 @@ impl Curriculum {
         let measure = Measure { scales: task.scales(&balance), ..Measure::default() };
         let mut new =
             Self { size: first_size(task, tuning), origin, horizon: 1, balance, measure, ..Self::default() };
-        new.grow_to(task, tuning, if origin == Origin::Core { 1 } else { tuning.stages });
+        new.grow_to(
+            task,
+            tuning,
+            if matches!(origin, Origin::Core | Origin::Plain) { 1 } else { tuning.stages },
+        );
         new
     }
 
     /// Takes in the samples up to this stage. A core is a small part of the data, so it draws on more of them.
     pub fn grow_to(&mut self, task: &Task<'_>, tuning: &Tuning, stage: usize) {
-        let first = first_size(task, tuning);
-        let pool = &task.split.training[..task.split.training.len().min(first.max(WATCHED))];
+        let most = first_size(task, tuning).max(WATCHED);
+        let pool = &task.split.training[..task.split.training.len().min(most)];
         let share = (stage as f64 / tuning.stages as f64).max(8.0 / pool.len() as f64).min(1.0);
-        self.size = if self.origin == Origin::Core { pool.len() } else { first };
+        if self.origin == Origin::Core {
+            self.size = pool.len();
+        }
         self.outward =
             (stage < tuning.stages).then(|| (stage, quantile(pool.iter().map(|&i| radius(task, i)), share)));
     }
@@ -71,25 +82,39 @@ impl Curriculum {
         self.outward.is_none_or(|(_, reach)| radius(task, sample) <= reach)
     }
 
-    /// Doubles the samples in use, if there are more, and either they `overfit` or the loss hears too few.
-    pub fn widen(&mut self, task: &Task<'_>, tuning: &Tuning, overfit: bool) -> bool {
-        let (size, too_few) = (self.size, 4 * self.weights.len() < 3 * first_size(task, tuning));
+    /// Doubles the samples in use, if there are more, and either they `overfit` or the loss hears too few. Fewer than the
+    /// first subset do while they have 4 residuals to each direction that is `determined`.
+    pub fn widen(
+        &mut self,
+        task: &Task<'_>,
+        tuning: &Tuning,
+        determined: Option<f64>,
+        overfit: bool,
+    ) -> bool {
+        let (size, first) = (self.size, first_size(task, tuning));
+        let needed =
+            determined.filter(|_| size < first).map_or(first, |count| (4.0 * count) as usize / task.width());
+        let too_few = 4 * self.weights.len() < 3 * needed;
         self.size = (size << u8::from(overfit || too_few)).min(task.split.training.len());
         self.size > size
     }
 
-    /// Lengthens the horizon, if the trajectories are longer and rollouts of that length stay on track.
+    /// Lengthens the horizon, if the trajectories are longer and rollouts of that length stay on track. It passes over those
+    /// that stay very close.
     pub fn lengthen(&mut self, task: &Task<'_>, tuning: &Tuning, theta: &[f64]) -> bool {
-        let next = (self.horizon * LADDER)
-            .min(task.split.longest_horizon())
-            .min(LONGEST)
-            .min(task.cost.room() / LANES);
-        let rollouts = windows(task.split.orbits.iter().filter(|orbit| orbit.len() >= next), next, 2 * LANES);
-        let tracks = next > self.horizon
-            && !task.trials.is_empty()
-            && self.final_error(task, tuning, theta, &rollouts) < tuning.tracking;
-        self.horizon = if tracks { next } else { self.horizon };
-        tracks
+        let (before, longest) =
+            (self.horizon, task.split.longest_horizon().min(LONGEST).min(task.cost.room() / LANES));
+        let mut bound = tuning.tracking;
+        while self.horizon < longest && !task.trials.is_empty() {
+            let next = longest.min(self.horizon * LADDER);
+            let rollouts =
+                windows(task.split.orbits.iter().filter(|orbit| orbit.len() >= next), next, 2 * LANES);
+            match self.final_error(task, tuning, theta, &rollouts) < bound {
+                true => (self.horizon, bound) = (next, CLOSE),
+                false => break,
+            }
+        }
+        self.horizon > before
     }
 
     /// The relative error at the end of rollouts of equal length.

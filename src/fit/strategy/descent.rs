@@ -3,8 +3,8 @@
 /// The iterations that a start always gets after its last gain of 1%, and after it came within twice its score.
 const FLAT: usize = 32;
 const SLOW: usize = 20;
-/// Nobody waits for this much work, about a twentieth of a second, so it is not worth saving.
-pub const TRIFLE: f64 = 0.1;
+/// Nobody waits for this much work, about a sixth of a second, so it is not worth saving.
+pub const TRIFLE: f64 = 0.3;
 
 #[derive(Clone)]
 pub struct Descent {

@@ -1,9 +1,10 @@
-//! Races several starts, trains the winner, and ends on all the data.
+//! The search of one network's weights: it trains the winner of a race of starts, and ends on all the data.
 
 mod candidate;
 mod curriculum;
 mod descent;
 mod monitor;
+mod race;
 mod score;
 mod tuning;
 
@@ -17,7 +18,6 @@ pub use score::Score;
 pub use tuning::{Tuning, prior_strength};
 
 use super::problem::Task;
-use super::scaling::Chart;
 use super::solve::{Lbfgs, Marquardt, Solver};
 
 /// Each pass over large data has this many times the samples of the one before.
@@ -90,81 +90,6 @@ impl<'a, 'm, 'u> Search<'a, 'm, 'u> {
             let spent = (self.monitor.spent() - self.began) / (1.0 - self.began);
             let work = candidate.advance(self.task, &mut *self.solver, spent, self.effort);
             self.monitor.record(&candidate.best.score, work);
-        }
-    }
-
-    /// Gives the best of the `trained` weights and of new ones on `chart`, and the number of starts. Those are drawn
-    /// by a seed that the `given` weights make.
-    pub fn race<'c>(
-        &mut self,
-        mut trained: Option<Candidate<'c>>,
-        chart: &'c Chart,
-        given: &[f64],
-    ) -> (Candidate<'c>, usize)
-    where
-        'a: 'c,
-    {
-        let (task, tuning) = (self.task, self.tuning);
-        let mut rng = seeded_by(given);
-        let iterations =
-            tuning.race_iterations * if self.with_rollouts.trials.is_empty() { 2 } else { 3 } / 2;
-        let (mut leader, mut starts, mut keeps_core) = (None::<Candidate<'c>>, 0, false);
-        loop {
-            let (is_new, origin) = (trained.is_none(), if keeps_core { Origin::Core } else { Origin::New });
-            let mut start = trained
-                .take()
-                .unwrap_or_else(|| Candidate::new(self.task, tuning, chart, chart.draw(&mut rng), origin));
-            if !is_new && !self.with_rollouts.trials.is_empty() {
-                start.resume(task, start.curriculum.size);
-            }
-            self.monitor.begin(&start.best.score);
-            self.solver.restart();
-            (self.began, starts) = (self.monitor.spent(), starts + 1);
-            if starts == 1 && !self.with_rollouts.trials.is_empty() {
-                // Trained weights show the noise as they are, and single steps alone would spoil their rollouts.
-                self.run(
-                    &mut start,
-                    if is_new || !chart.learns() { iterations / 6 } else { 0 },
-                    tuning.run_end,
-                );
-                let theta = start.chart.theta(&start.best.x);
-                let is_exact = task.has_noisy_orbits(&start.curriculum.measure, &theta) != Some(true);
-                if is_exact && task.data.origin().unmeasured().is_empty() {
-                    self.allow_rollouts(&mut start);
-                }
-            }
-            self.run(&mut start, iterations / 6, tuning.run_end);
-            if keeps_core || start.best.score.value < tuning.hopeless {
-                self.run(&mut start, iterations, tuning.run_end);
-            }
-            let (own, other) = (
-                start.best.score.value,
-                leader.as_ref().map_or(f64::INFINITY, |other| other.best.score.value),
-            );
-            // Two starts that stall at the same score have found the floor.
-            let agree = start.stalled
-                && leader.as_ref().is_some_and(|other| other.stalled)
-                && own.max(other) < 1.05 * own.min(other);
-            let best = leader.take().filter(|_| other <= own).unwrap_or(start);
-            let holds = best.best.score.holds(task);
-            keeps_core = is_new && !keeps_core && tuning.stages > 1 && !holds;
-
-            // The first start from the core is worth half the fit. Constants alone have nothing to draw.
-            let spent = self.monitor.spent();
-            let race_end = if holds && self.monitor.work > descent::TRIFLE {
-                tuning.held_race_end
-            } else {
-                tuning.race_end
-            };
-            let end = if keeps_core && starts <= 2 { 0.5 } else { race_end - 0.5 * spent / starts as f64 };
-            let is_last = starts >= if chart.learns() { tuning.starts } else { tuning.starts.min(3) };
-            if agree || is_last || spent > end || self.is_exact(&best) || self.monitor.stop.is_some() {
-                if other <= own {
-                    self.solver.restart();
-                }
-                return (best, starts);
-            }
-            leader = Some(best);
         }
     }
 

@@ -63,6 +63,9 @@ pub struct Progress {
     pub training_error: f64,
     /// The error on the held-out samples. It is `None` in the last pass, which trains on them.
     pub validation_error: Option<f64>,
+    /// What the search minimises, for the benchmarks.
+    #[doc(hidden)]
+    pub score: f64,
 }
 
 pub type Callback<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + Send + 'a;
@@ -212,7 +215,7 @@ impl<'a> Monitor<'a> {
     pub fn record_errors(&mut self, training_error: f64, validation_error: Option<f64>, work: f64) {
         self.work += work;
         let (iteration, elapsed) = (self.history.len(), self.began.elapsed());
-        let progress = Progress { iteration, elapsed, training_error, validation_error };
+        let progress = Progress { iteration, elapsed, training_error, validation_error, score: self.score };
         self.history.push(progress);
         let error = training_error.max(validation_error.unwrap_or(0.0));
         if !self.bar.is_hidden() {

@@ -4,6 +4,7 @@ use super::curriculum::{Curriculum, Origin};
 use super::tuning::Tuning;
 use crate::fit::problem::{Task, WATCHED};
 use crate::fit::solve::RobustLoss;
+use crate::numerics::linear::add_scaled;
 use crate::numerics::statistics::{geometric_mean, mean};
 
 /// A sample is past helping at 100 times the residual that holds, or that is usual.
@@ -13,6 +14,10 @@ const FAR: f64 = 1e4;
 pub struct Score {
     /// Free of units; lower is better. It covers one step on unseen samples and, for trajectories, every horizon.
     pub value: f64,
+    /// The same for one step alone.
+    pub one_step: f64,
+    /// The relative mean squared error of all samples, seen or not, with none forgiven.
+    pub mean: f64,
     /// Mean squared errors in the data's units, without the samples that are far off.
     pub training_error: f64,
     pub validation_error: Option<f64>,
@@ -29,11 +34,20 @@ impl Score {
         self.value * task.width() as f64 <= task.holds()
     }
 
+    /// Whether it does so for one step, however rollouts fare.
+    pub fn holds_a_step(&self, task: &Task<'_>) -> bool {
+        self.one_step * task.width() as f64 <= task.holds()
+    }
+
     pub fn new(task: &Task<'_>, tuning: &Tuning, curriculum: &Curriculum, theta: &[f64]) -> Self {
         let (split, measure, holds) = (task.split, &curriculum.measure, task.holds());
         let training = &split.training[..curriculum.size.min(WATCHED)];
-        let sets = [training, &split.validation[..split.validation.len().min(WATCHED)]];
-        let sets = &sets[..if split.validation.is_empty() { 1 } else { 2 }];
+        // Rare samples set a mean error, so it takes all the unseen ones that there are.
+        let is_plain = curriculum.origin == Origin::Plain;
+        let unused =
+            if is_plain && !split.validation.is_empty() { &split.training[curriculum.size..] } else { &[] };
+        let unseen = Vec::from_iter(split.validation.iter().chain(unused).take(WATCHED).copied());
+        let sets = &[training, &unseen][..if unseen.is_empty() { 1 } else { 2 }];
         let residuals = Vec::from_iter(sets.iter().map(|set| task.residuals(theta, set)));
         let squares = Vec::from_iter(residuals.iter().map(|r| Vec::from_iter(measure.squares(r))));
 
@@ -53,7 +67,7 @@ impl Score {
                 })
             };
             let losses = sets.iter().zip(&squares).filter_map(of_set).chain(curriculum.least_loss);
-            losses.reduce(RobustLoss::wider).filter(|_| split.len() >= 10).unwrap_or_default()
+            losses.reduce(RobustLoss::wider).filter(|_| split.len() >= 10 && !is_plain).unwrap_or_default()
         };
         let (whole, unseen) = (loss(&|_| true), sets.len() - 1);
         let errors = [0, unseen]
@@ -70,9 +84,20 @@ impl Score {
             ))
         };
         let judged = if curriculum.origin == Origin::Given { &errors[..] } else { &errors[1..] };
-        let one_step = excess * geometric_mean(judged.iter().map(|errors| task.relative(errors)));
+        let mut plain = task.errors(&sets.concat(), &residuals.concat(), std::iter::repeat(true));
+        if is_plain {
+            add_scaled(&mut plain, 1.0, &task.spikes(theta, &sets.concat()));
+        }
+        let plain = task.relative(&plain);
+        let one_step = if is_plain {
+            plain
+        } else {
+            excess * geometric_mean(judged.iter().map(|errors| task.relative(errors)))
+        };
         Self {
             value: geometric_mean(rollouts.chain([one_step])).min(f64::INFINITY),
+            one_step,
+            mean: plain,
             training_error: mse(0),
             validation_error: (unseen > 0).then(|| mse(unseen)),
             gap: task.relative(&errors[1]) / task.relative(&errors[0]),

@@ -1,5 +1,7 @@
 //! The constants of the strategy, and the decisions that rest on them alone.
 
+use super::Origin;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     /// The effort for a fit whose iterations cost 8 ms, and the most. It grows as the square root of their cost.
@@ -15,6 +17,8 @@ pub struct Tuning {
     pub run_end: f64,
     /// The share at which the race ends if its leader holds.
     pub held_race_end: f64,
+    /// The same if the leader does not, and starts of other kinds are due.
+    pub hard_race_end: f64,
     /// A map that holds trains on for this share of the work that brought it within twice its score.
     pub patience: f64,
 
@@ -25,11 +29,15 @@ pub struct Tuning {
     pub hopeless: f64,
     /// Whether named constants start at the order of magnitude that suits the data.
     pub magnitudes: bool,
-    /// While no start holds, every other one begins at the data's core and grows outward in this many stages.
+    /// The kinds of start that take turns while the leader does not hold, and is far worse on some samples.
+    pub rivals: &'static [Origin],
+    /// The stages in which a start grows outward from the data's core.
     pub stages: usize,
 
     /// The first subset of large data has this many samples, or 4 residuals to each unknown.
     pub subset: usize,
+    /// A new start has this many, and then 4 residuals to each direction that they determine.
+    pub few: usize,
     /// Iterations on one step alone, and then on each horizon.
     pub horizon_iterations: [usize; 2],
     /// The relative mean squared error up to which a rollout still tells which way to go.
@@ -60,13 +68,16 @@ impl Default for Tuning {
             race_end: 0.3,
             run_end: 0.8,
             held_race_end: 0.12,
+            hard_race_end: 0.5,
             patience: 0.75,
             starts: 12,
             race_iterations: 120,
             hopeless: 0.01,
             magnitudes: true,
+            rivals: &[Origin::New, Origin::Plain, Origin::Plain, Origin::Core],
             stages: 10,
             subset: 1024,
+            few: 128,
             horizon_iterations: [100, 16],
             tracking: 0.05,
             last_pass: true,
@@ -91,8 +102,10 @@ impl Tuning {
             "extension" => Self { extensions: 0, ..self },
             "starts" => Self { starts: 1, ..self },
             "magnitudes" => Self { magnitudes: false, ..self },
-            "core" => Self { stages: 1, ..self },
-            "subset" => Self { subset: usize::MAX, ..self },
+            "core" => Self { rivals: &[Origin::New, Origin::Plain], ..self },
+            "plain" => Self { rivals: &[Origin::New, Origin::Core], ..self },
+            "subset" => Self { subset: usize::MAX, few: usize::MAX, ..self },
+            "few" => Self { few: usize::MAX, ..self },
             "rollouts" => Self { tracking: 0.0, ..self },
             "last-pass" => Self { last_pass: false, ..self },
             "corrections" => Self { corrections: 1, ..self },

@@ -115,24 +115,26 @@ impl Task<f64> for Strip<'_> {
     type Output = ();
 
     fn run<W: Target<Real = f64>>(self, zero: W) {
+        // As many sums as the registers hold, beside three factors.
+        if const { W::REGISTERS >= 32 } { self.add::<W, 8>(zero) } else { self.add::<W, 4>(zero) }
+    }
+}
+
+impl Strip<'_> {
+    fn add<W: Target<Real = f64>, const BREADTH: usize>(self, zero: W) {
         let Self { packed, size, tile, columns } = self;
         let (padded, left) = (columns.len() / SIDE, tile * SIDE);
-        // As many sums as the registers hold, beside three factors.
-        let breadth = if W::REGISTERS >= 32 { 8 } else { 4 };
         for part in packed.chunks(padded / SIDE * DEPTH) {
             let lines = |first: usize| {
                 &part[first / SIDE * (part.len() * SIDE / padded)..][..part.len() * SIDE / padded]
             };
             for row in (left..size).step_by(3 * W::WIDTH) {
-                for column in (0..SIDE.min(size - left)).step_by(breadth) {
+                for column in (0..SIDE.min(size - left)).step_by(BREADTH) {
                     let (a, b) = ((lines(row), row % SIDE), (lines(left), column));
                     let out = &mut columns[column * padded + row..];
                     zero.outline(
                         #[inline(always)]
-                        || match const { W::REGISTERS >= 32 } {
-                            true => add_block::<W, 8>(zero, a, b, out, padded),
-                            false => add_block::<W, 4>(zero, a, b, out, padded),
-                        },
+                        || add_block::<W, BREADTH>(zero, a, b, out, padded),
                     );
                 }
             }
