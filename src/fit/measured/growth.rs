@@ -8,6 +8,8 @@ use crate::numerics::statistics::mean;
 
 /// The most rows in a window, which keeps the cost linear in the data.
 const LONGEST: usize = 8192;
+/// The windows that show whether the data have noise.
+const TRIED: usize = 2048;
 /// Shorter windows only double, and leave the weights as they are.
 const SHORT: usize = 8;
 /// Longer windows are explained by the noise if their residuals' variance is up to this many times as large.
@@ -18,6 +20,18 @@ const RARE: f64 = 14.0;
 pub const ROUGHLY: f64 = 2.0;
 
 impl Experiment<'_> {
+    /// Whether the first windows of two rows join into four. If not, their residuals are misfit and no noise.
+    pub fn can_double(&self, estimate: &Estimate) -> bool {
+        let windows = estimate.windows.iter().take(TRIED).cloned().collect();
+        let mut short = Estimate { windows, ..estimate.clone() };
+        (0..2).for_each(|_| self.settle(&mut short));
+        let (joined, parts): (Vec<_>, Vec<_>) =
+            windows::joined(self.records, &short.windows, 4).into_iter().unzip();
+        let mut longer = Estimate { windows: joined, ..short.clone() };
+        self.settle(&mut longer);
+        self.sift(&longer, &parts, &short.windows, &short.scales).is_some()
+    }
+
     /// Lengthens windows of `length` rows while they follow the records to within the noise and `slack`, which is a share of
     /// each component's spread. Tells whether all became as long as their motions, or as they may be.
     pub fn grow(

@@ -94,23 +94,21 @@ pub fn fit(request: Request<'_>, monitor: &mut Monitor<'_>) -> Option<Measured> 
     if estimate.windows.is_empty() {
         return None;
     }
-    // The second time, the components have their weights.
-    (0..2).for_each(|_| experiment.settle(&mut estimate));
     let are_pairs =
         2 * records.motions.iter().filter(|motion| motion.len() < 4).count() > records.motions.len();
+    if is_complete && !are_pairs && !experiment.can_double(&estimate) {
+        return None;
+    }
+    // The second time, the components have their weights.
+    (0..2).for_each(|_| experiment.settle(&mut estimate));
     if is_complete && are_pairs && experiment.has_exact_inputs(&estimate) {
         return None;
     }
-    let work = monitor.work;
-    monitor.budget += work;
+    monitor.budget += monitor.work;
     if !is_complete {
         experiment.train(&mut estimate, monitor, growth::ROUGHLY, 0.2);
     }
     let explains_noise = experiment.grow(&mut estimate, &mut length, 0.0, monitor);
-    if is_complete && !are_pairs && length == 2 {
-        monitor.budget -= work;
-        return None;
-    }
 
     // Windows that the noise explains give the states. Longer ones, with some misfit, give the better weights for a forecast.
     let mut trained = estimate.clone();

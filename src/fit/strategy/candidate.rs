@@ -140,10 +140,8 @@ impl<'a> Candidate<'a> {
         };
         let iteration = solver.iterate(&objective, &mut self.x);
         let scored = task.trials.iter().map(|spans| count(spans)).sum::<usize>() + WATCHED.min(*size);
-        // Under plain least squares, the score reads all samples four times.
-        let scored =
-            scored + 4 * usize::from(self.curriculum.origin == Origin::Plain) * WATCHED.min(task.split.len());
-        let work = task.cost.of(&iteration, batch, curvature_samples) + task.cost.images(scored);
+        let probed = if self.curriculum.is_judged_on_all() { 4 * WATCHED.min(task.split.len()) } else { 0 };
+        let work = task.cost.of(&iteration, batch, curvature_samples) + task.cost.images(scored + probed);
 
         self.iterations += 1;
         let is_due = self.iterations.is_multiple_of(PERIOD);

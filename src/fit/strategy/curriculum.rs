@@ -78,6 +78,11 @@ impl Curriculum {
             (stage < tuning.stages).then(|| (stage, quantile(pool.iter().map(|&i| radius(task, i)), share)));
     }
 
+    /// Rare samples and spikes set a mean error, so plain least squares looks at all, once it has grown to the rim.
+    pub fn is_judged_on_all(&self) -> bool {
+        self.origin == Origin::Plain && self.outward.is_none()
+    }
+
     pub fn reaches(&self, task: &Task<'_>, sample: usize) -> bool {
         self.outward.is_none_or(|(_, reach)| radius(task, sample) <= reach)
     }

@@ -42,10 +42,12 @@ impl Score {
     pub fn new(task: &Task<'_>, tuning: &Tuning, curriculum: &Curriculum, theta: &[f64]) -> Self {
         let (split, measure, holds) = (task.split, &curriculum.measure, task.holds());
         let training = &split.training[..curriculum.size.min(WATCHED)];
-        // Rare samples set a mean error, so it takes all the unseen ones that there are.
-        let is_plain = curriculum.origin == Origin::Plain;
-        let unused =
-            if is_plain && !split.validation.is_empty() { &split.training[curriculum.size..] } else { &[] };
+        let (is_plain, is_thorough) = (curriculum.origin == Origin::Plain, curriculum.is_judged_on_all());
+        let unused = if is_thorough && !split.validation.is_empty() {
+            &split.training[curriculum.size..]
+        } else {
+            &[]
+        };
         let unseen = Vec::from_iter(split.validation.iter().chain(unused).take(WATCHED).copied());
         let sets = &[training, &unseen][..if unseen.is_empty() { 1 } else { 2 }];
         let residuals = Vec::from_iter(sets.iter().map(|set| task.residuals(theta, set)));
@@ -85,7 +87,7 @@ impl Score {
         };
         let judged = if curriculum.origin == Origin::Given { &errors[..] } else { &errors[1..] };
         let mut plain = task.errors(&sets.concat(), &residuals.concat(), std::iter::repeat(true));
-        if is_plain {
+        if is_thorough {
             add_scaled(&mut plain, 1.0, &task.spikes(theta, &sets.concat()));
         }
         let plain = task.relative(&plain);

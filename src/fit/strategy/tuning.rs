@@ -68,7 +68,7 @@ impl Default for Tuning {
             race_end: 0.3,
             run_end: 0.8,
             held_race_end: 0.12,
-            hard_race_end: 0.5,
+            hard_race_end: 0.55,
             patience: 0.75,
             starts: 12,
             race_iterations: 120,
