@@ -221,7 +221,7 @@ impl Jax {
 }
 
 /// Multiply-adds per nanosecond in f32, from a loop of independent ones.
-fn peak() -> f64 {
+pub fn peak() -> f64 {
     use fearless_simd::prelude::*;
     #[inline(always)]
     fn spin<S: Simd>(simd: S, times: usize) -> usize {

@@ -109,7 +109,7 @@ impl Shooting<'_> {
             None => (None, &mut none),
         };
         let columns = jacobian.columns;
-        jacobian.numbers.resize(factors.len() * width * columns, 0.0);
+        jacobian.reshape(factors.len() * width, columns);
         let of_part = |(spans, first, mut b): (&[Span], usize, &mut [f64])| {
             let parameters =
                 Vec::from_iter(spans.iter().flat_map(|span| self.records.parameters(span.clone())).copied());

@@ -35,8 +35,7 @@ impl LeastSquares for Scaled<'_> {
     fn jacobian(&self, x: &[f64], factors: &[f64], jacobian: &mut RowMajor) {
         let (theta, width, columns) = (self.chart.theta(x), self.width(), x.len());
         let tangent = self.chart.tangent(&theta);
-        jacobian.columns = columns;
-        jacobian.numbers.resize(factors.len() * width * columns, 0.0);
+        jacobian.reshape(factors.len() * width, columns);
         // Only a batch of pairs is ever cut short.
         let batch = Batch::new(self.batch.spans.iter().take(factors.len()).cloned().collect());
         batch.share(&mut jacobian.numbers, width * columns).into_par_iter().for_each(

@@ -7,7 +7,7 @@ use faer::MatRef;
 use rayon::prelude::*;
 use symplecto_runtime::simd::{Target, Task, dispatch, reals};
 
-use super::{Cholesky, RowMajor};
+use super::{Cholesky, RowMajor, resize};
 
 /// The side of a tile of the result. Three vectors of any width divide it.
 const SIDE: usize = 24;
@@ -40,11 +40,12 @@ impl Gram {
     pub(super) fn of_rows(&mut self, a: MatRef<f64>) {
         let (tiles, padded) = (a.nrows().div_ceil(SIDE), a.nrows().next_multiple_of(SIDE));
         self.size = a.nrows();
-        self.entries.resize(padded * padded, 0.0);
+        resize(&mut self.entries, padded * padded);
         let round = (PACKED / padded).next_multiple_of(2 * DEPTH);
         for first in (0..a.ncols().max(1)).step_by(round) {
             let terms = a.get(.., first..a.ncols().min(first + round));
-            self.packed.resize(self.packed.len().max(tiles * terms.ncols()), Line::default());
+            let room = self.packed.len().max(tiles * terms.ncols());
+            resize(&mut self.packed, room);
             let packed = &mut self.packed[..tiles * terms.ncols()];
             packed.par_chunks_mut(tiles * DEPTH).enumerate().for_each(|(part, lines)| {
                 pack(terms.subcols(part * DEPTH, lines.len() / tiles), lines);

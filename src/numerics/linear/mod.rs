@@ -17,6 +17,9 @@ pub use cholesky::Cholesky;
 pub use gram::Gram;
 pub use refined::Refined;
 
+/// The bytes of fresh memory that are worth a thread.
+const PAGES: usize = 1 << 18;
+
 pub type Matrix = Mat<f64>;
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -30,6 +33,14 @@ pub fn square(a: &[f64]) -> f64 {
 /// y ← y + a x
 pub fn add_scaled(y: &mut [f64], a: f64, x: &[f64]) {
     y.iter_mut().zip(x).for_each(|(y, x)| *y += a * x);
+}
+
+/// `Vec::resize` on all threads. Fresh pages cost as much as a product that fills them.
+fn resize<T: Clone + Default + Send>(numbers: &mut Vec<T>, len: usize) {
+    numbers.truncate(len);
+    numbers.par_extend(
+        rayon::iter::repeat_n(T::default(), len - numbers.len()).with_min_len(PAGES / size_of::<T>()),
+    );
 }
 
 /// The sum of vectors of length `len`, in order.
@@ -87,6 +98,12 @@ pub struct RowMajor {
 impl RowMajor {
     pub fn rows(&self) -> usize {
         self.numbers.len() / self.columns
+    }
+
+    /// Its entries are then of no use until they are written.
+    pub fn reshape(&mut self, rows: usize, columns: usize) {
+        self.columns = columns;
+        resize(&mut self.numbers, rows * columns);
     }
 
     /// Some of its rows as a matrix.

@@ -4,6 +4,7 @@
 //! JᵀJ + λ = L (G + λ L⁻¹L⁻ᵀ) Lᵀ.
 
 use faer::MatMut;
+use rayon::prelude::*;
 
 use super::{Cholesky, Gram, RowMajor, add_scaled};
 
@@ -24,7 +25,7 @@ impl Refined {
         if ![3.0, 30.0, 300.0].into_iter().any(|more| gram.refactor(|_| more * least, &mut self.outer)) {
             return false;
         }
-        self.whitened.clone_from(&jacobian.numbers);
+        jacobian.numbers.par_iter().copied().collect_into_vec(&mut self.whitened);
         let mut transposed =
             MatMut::from_column_major_slice_mut(&mut self.whitened, jacobian.columns, jacobian.rows());
         self.outer.lower_solve_in_place(transposed.as_mut());
