@@ -112,9 +112,9 @@ fn a_network_too_small_to_hold_gives_up_no_part_of_clean_data() {
         State::new([(2.3 * z[1]).cos()], [(2.3 * z[1]).sin()]) * ((z[0] + 2.0) / 2.3 * 2.0).sqrt()
     };
     let (data, fresh) = (pairs(600, 0, wound), pairs(2000, 1, wound));
-    for seed in 0..3 {
+    for seed in 0..4 {
         let mut net = FiveBlocks::new(seed);
         let report = Fit::new().effort(0.5).run(&mut net, &data).unwrap();
-        assert!(net.loss(&fresh) < 3e-3 && report.set_aside.is_empty(), "{:e}\n{report}", net.loss(&fresh));
+        assert!(net.loss(&fresh) < 7e-4 && report.set_aside.is_empty(), "{:e}\n{report}", net.loss(&fresh));
     }
 }

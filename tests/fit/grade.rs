@@ -112,7 +112,7 @@ fn the_gain_is_over_the_best_linear_map() {
 
 #[test]
 fn a_map_of_pure_noise_is_no_worse_than_its_start() {
-    for seed in 1..4 {
+    for seed in 9..14 {
         let mut rng = rng(seed);
         let report = report(&pairs(400, 0, |_| State::from_fn(|_| noise(&mut rng))));
         assert!(report.training_error < 2.0 && report.set_aside.len() < 10, "{report}");
