@@ -61,12 +61,16 @@ pub fn trial(
     kept: Option<(Vec<Option<f64>>, Resumption)>,
     monitor: &mut Monitor<'_>,
 ) -> Result<Trial, FitError> {
+    // Learned coordinates and the map between them must adapt to each other, which passes through long plateaus.
+    let patience =
+        settings.tuning.patience * if job.model.layout().coordinates.is_some() { 4.0 } else { 1.0 };
     // A network that does not hold is cured by a larger one, so none is worth plain least squares.
     let (given, tuning) = (
         &job.model.weights(),
         &strategy::Tuning {
             extensions: 0,
             run_end: 1.0,
+            patience,
             rivals: &[Origin::New, Origin::Core],
             ..settings.tuning
         },
