@@ -163,8 +163,7 @@ pub fn logarithm(traced: &Traced, at: &[f64], order: usize) -> Result<Logarithm>
         .solve(traced, quadratic(&expansion.space, &generator), steps(order))?
         .ok_or_else(diverges)?;
 
-    let moved = largest(expansion.map.iter().map(|series| series[0])) / expansion.radius;
-    let mut change = moved * order as f64;
+    let mut change = largest(expansion.map.iter().map(|series| series[0])) / expansion.radius * order as f64;
     for raised in (order + 2..=order + EXTRA_ORDERS).step_by(2) {
         if change <= SETTLED || monomials::check(width, raised).is_err() || work(raised) > EXTRA_WORK {
             break;
@@ -172,9 +171,7 @@ pub fn logarithm(traced: &Traced, at: &[f64], order: usize) -> Result<Logarithm>
         let higher = Expansion::new(traced, at, &units, raised)?;
         let Some(better) = higher.solve(traced, series.clone(), steps(raised))? else { break };
         add_scaled(&mut series, -1.0, &better);
-        // That was the error of the lower order. The next terms come down through two more factors of the displacement.
-        let gain = (moved * raised as f64).powi(2).min(1.0);
-        change = gain * higher.size(&series, order, 2) / higher.size(&better, order, 2);
+        change = higher.size(&series, order, 2) / higher.size(&better, order, 2);
         (series, expansion) = (better, higher);
     }
     if change > ACCEPTED {

@@ -115,6 +115,9 @@ fn a_network_too_small_to_hold_gives_up_no_part_of_clean_data() {
     for seed in 0..4 {
         let mut net = FiveBlocks::new(seed);
         let report = Fit::new().effort(0.5).run(&mut net, &data).unwrap();
-        assert!(net.loss(&fresh) < 7e-4 && report.set_aside.is_empty(), "{:e}\n{report}", net.loss(&fresh));
+        let misses =
+            fresh.inputs().iter().zip(fresh.targets()).filter(|&(&z, &w)| (net.forward(z) - w).norm() > 0.2);
+        let count = misses.count();
+        assert!(count < 20 && report.set_aside.is_empty(), "{count} of 2,000 are far off\n{report}");
     }
 }

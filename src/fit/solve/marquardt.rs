@@ -17,7 +17,7 @@ const SETBACKS: usize = 2;
 /// Corrections end when they could remove less than this share of what the step has gained.
 const WORTHWHILE: f64 = 0.1;
 /// The share of the objective below which a gain is lost in the rounding of small residuals.
-const NEGLIGIBLE: f64 = 1e-9;
+const NEGLIGIBLE: f64 = 1e-12;
 /// The most dampings that an iteration tries.
 const TRIALS: usize = 12;
 /// The first λ, as a share of |r|².
