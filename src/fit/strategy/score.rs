@@ -28,15 +28,19 @@ pub struct Score {
     pub loss: RobustLoss,
 }
 
+fn is_held(error: f64, task: &Task<'_>) -> bool {
+    error * task.width() as f64 <= task.holds()
+}
+
 impl Score {
     /// Whether the usual sample holds.
     pub fn holds(&self, task: &Task<'_>) -> bool {
-        self.value * task.width() as f64 <= task.holds()
+        is_held(self.value, task)
     }
 
     /// Whether it does so for one step, however rollouts fare.
     pub fn holds_a_step(&self, task: &Task<'_>) -> bool {
-        self.one_step * task.width() as f64 <= task.holds()
+        is_held(self.one_step, task)
     }
 
     pub fn new(task: &Task<'_>, tuning: &Tuning, curriculum: &Curriculum, theta: &[f64]) -> Self {
@@ -86,9 +90,10 @@ impl Score {
             ))
         };
         let judged = if curriculum.origin == Origin::Given { &errors[..] } else { &errors[1..] };
-        let mut plain = task.errors(&sets.concat(), &residuals.concat(), std::iter::repeat(true));
+        let all = sets.concat();
+        let mut plain = task.errors(&all, &residuals.concat(), std::iter::repeat(true));
         if is_thorough {
-            add_scaled(&mut plain, 1.0, &task.spikes(theta, &sets.concat()));
+            add_scaled(&mut plain, 1.0, &task.spikes(theta, &all));
         }
         let plain = task.relative(&plain);
         let one_step = if is_plain {
